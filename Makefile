@@ -1,12 +1,12 @@
 PORT ?= 4566
 STATE_DIR ?= .stackyard
-BACKEND ?= none
+BACKEND ?= moto
 CORPUS_DIR ?= ../shared/corpus
 
 BIN := node_modules/.bin
 SOURCES := $(shell find api-gateway cli crds hack operator provisioners runner -name '*.ts' ! -name '*.test.ts' 2>/dev/null)
 # What runs as it is written.
-COPIED := $(addprefix dist/,$(wildcard operator/transforms/*.py runner/python/*.py provisioners/services/lambda/inline/*.*))
+COPIED := $(addprefix dist/,$(wildcard cli/backend/*.py operator/transforms/*.py runner/python/*.py provisioners/services/lambda/inline/*.*))
 # npm writes this file at the end of every install.
 PACKAGES := node_modules/.package-lock.json
 COMPILED := dist/.compiled
@@ -18,7 +18,7 @@ TAKE_TURN := exec 9<Makefile; { flock 9 || perl -e 'flock(STDIN, 2)' <&9; } 2>/d
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help dev build packages tools test test-crash test-cdk test-clients test-tenancy
-.PHONY: test-availability test-cluster kind test-corpus lint typecheck generate check-generated
+.PHONY: test-backend test-contract test-availability test-cluster kind test-corpus lint typecheck generate check-generated
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' Makefile
@@ -27,7 +27,7 @@ help: ## List the targets
 dev: export PORT := $(PORT)
 dev: export STATE_DIR := $(STATE_DIR)
 dev: export BACKEND := $(BACKEND)
-dev: build ## Run Stackyard here until Ctrl-C (PORT=4566 STATE_DIR=.stackyard BACKEND=none)
+dev: build ## Run Stackyard here until Ctrl-C (PORT=4566 STATE_DIR=.stackyard BACKEND=moto)
 	@exec node dist/cli/main.js dev --port "$$PORT" --state-dir "$$STATE_DIR" --backend "$$BACKEND"
 
 build: ## Install packages and compile into dist, if anything changed
@@ -47,6 +47,12 @@ test-crash: tools ## Kill the operator at random points of every kind of operati
 
 test-availability: tools ## Fail over between operators, shard them, and disturb the API server
 	$(BIN)/vitest run --project availability
+
+test-backend: tools ## Use what stacks deploy into moto: queues, tables, APIs, and their wiring to functions
+	$(BIN)/vitest run --project backend
+
+test-contract: tools ## Take every backend type through its life in moto, and through a restart of moto
+	$(BIN)/vitest run --project contract
 
 test-cdk: tools ## Drive the real CDK through the example app
 	$(BIN)/vitest run --project cdk

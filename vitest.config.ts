@@ -20,12 +20,12 @@ export default defineConfig({
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: [...exclude, "test/{corpus,clients,crash,tenancy,cdk,availability,cluster}/**"],
+          exclude: [...exclude, "test/{backend,contract,corpus,clients,crash,tenancy,cdk,availability,cluster}/**"],
           ...againstStackyard,
         },
       },
-      // These two stop and start their own Stackyards.
-      ...["crash", "cdk"].map((name) => ({
+      // These stop and start their own Stackyards.
+      ...["crash", "cdk", "contract"].map((name) => ({
         test: { name, include: [`test/${name}/**/*.test.ts`], exclude, hookTimeout: 120_000 },
       })),
       {
@@ -37,8 +37,14 @@ export default defineConfig({
           globalSetup: "test/tenancy/global-setup.ts",
         },
       },
-      ...["corpus", "clients"].map((name) => ({
-        test: { name, include: [`test/${name}/**/*.test.ts`], exclude, ...againstStackyard },
+      ...["backend", "corpus", "clients"].map((name) => ({
+        test: {
+          name,
+          include: [`test/${name}/**/*.test.ts`],
+          exclude,
+          ...againstStackyard,
+          globalSetup: "test/support/moto-setup.ts",
+        },
       })),
       // As do these, a file at a time: they measure how long things take.
       ...["availability", "cluster"].map((name) => ({

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import express, { type Request, type Response } from "express";
 import type { Logger } from "pino";
 import { AccountDirectory } from "../crds/account-directory.js";
+import { type Backends, EPOCH_PATH, NO_BACKENDS } from "../crds/backends.js";
 import { type Auth, OPEN } from "../crds/credentials/auth.js";
 import { STACKS } from "../crds/kinds.js";
 import type { KubeClient } from "../crds/kube/client.js";
@@ -12,6 +13,7 @@ import { openStores, type Stores } from "../crds/stores/index.js";
 import { Accounts } from "./account.js";
 import { authenticate } from "./auth/index.js";
 import { refuseWebPages } from "./auth/web-pages.js";
+import { serveEpoch } from "./backend/epoch.js";
 import { serveCallback } from "./callbacks/index.js";
 import { credentialScope, locationOf } from "./caller.js";
 import { toAwsError } from "./errors.js";
@@ -44,6 +46,7 @@ export interface GatewayOptions {
   dataDir: string;
   s3: S3Settings;
   auth?: Auth;
+  backends?: Backends;
   /** The URL at which functions reach the gateway. By default, its port on loopback. */
   endpoint?: string;
   /** Without one, runners are child processes. */
@@ -60,6 +63,7 @@ interface Shared {
   runners: RunnerLauncher;
   endpoint: string;
   auth: Auth;
+  backends: Backends;
   directory: AccountDirectory;
   accounts: Accounts;
   log: Logger;
@@ -85,7 +89,7 @@ async function serve(
 ): Promise<void> {
   const requestId = randomUUID();
   const scope = credentialScope(request);
-  const service = route(request, scope, common.s3.hostNames);
+  const service = route(request, scope, common);
   const log = root.child({ requestId, service: scope.service });
   response.set("x-amzn-RequestId", requestId);
   measure(response, log);
@@ -130,7 +134,7 @@ async function readiness(client: KubeClient, response: Response): Promise<void> 
 }
 
 export async function startGateway(options: GatewayOptions): Promise<{ port: number; stop(): Promise<void> }> {
-  const { client, settings, log, host, port, auth = OPEN } = options;
+  const { client, settings, log, host, port, auth = OPEN, backends = NO_BACKENDS } = options;
   const s3 = await openS3Store(options);
   const directory = new AccountDirectory(client, auth.mode, log);
   await directory.start();
@@ -146,6 +150,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
     runners,
     endpoint: "",
     auth,
+    backends,
     directory,
     accounts,
     log,
@@ -160,6 +165,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   const unsigned = express.Router();
   unsigned.get("/healthz", (_request, response) => void response.type("text").send("ok\n"));
   unsigned.get("/readyz", (_request, response) => readiness(client, response));
+  unsigned.get(`${EPOCH_PATH}:service`, (request, response) => serveEpoch(backends, request, response));
   unsigned.put("/_stackyard/*path", (request, response) =>
     serveCallback(client, shared.stores.vault, request, response),
   );

@@ -1,4 +1,6 @@
 import type { Request } from "express";
+import { backendFor } from "../crds/backends.js";
+import { forwarding } from "./backend/index.js";
 import type { CredentialScope } from "./caller.js";
 import { cloudFormation } from "./cloudformation/index.js";
 import { AwsError, unsupported } from "./errors.js";
@@ -10,12 +12,12 @@ import { sendRestJsonError } from "./protocols/rest-json/service.js";
 import { toXml } from "./protocols/xml.js";
 import { s3 } from "./s3/index.js";
 import { bucketInHost } from "./s3/wire/address.js";
-import type { Service } from "./service.js";
+import type { Context, Service } from "./service.js";
 
 /** Refuses in the protocol that the request seems to speak, so that the client shows the message. */
-function refusing(request: Request, error: AwsError, name?: string): Service {
+function inAnyProtocol(request: Request, handle: Service["handle"], name?: string): Service {
   return {
-    handle: () => Promise.reject(error),
+    handle,
     sendError(response, sent, requestId) {
       const { code, message, status } = sent;
       const [Code, Message] = [code, message];
@@ -27,24 +29,40 @@ function refusing(request: Request, error: AwsError, name?: string): Service {
   };
 }
 
+function refusing(request: Request, error: AwsError, name?: string): Service {
+  return inAnyProtocol(request, () => Promise.reject(error), name);
+}
+
 /** By signing name. */
-const SERVICES = new Map<string, Service>([
+const BUILT_IN = new Map<string, Service>([
   ["cloudformation", cloudFormation],
-  ["ecr", onFirstUse(async () => (await import("./ecr/index.js")).ecr, sendJsonError)],
   ["lambda", onFirstUse(async () => (await import("./lambda/index.js")).lambda, sendRestJsonError)],
-  ["logs", logs],
   ["secretsmanager", onFirstUse(async () => (await import("./secretsmanager/index.js")).secretsManager, sendJsonError)],
   ["ssm", onFirstUse(async () => (await import("./ssm/index.js")).ssm, sendJsonError)],
-  ["states", onFirstUse(async () => (await import("./states/index.js")).states, sendJsonError)],
   ["sts", onFirstUse(async () => (await import("./sts/index.js")).sts, sendQueryError)],
   ["s3", s3],
 ]);
 
-export function route(request: Request, { service }: CredentialScope, hostNames: string[]): Service {
-  if (service !== undefined)
-    return SERVICES.get(service) ?? refusing(request, unsupported(`the service ${service}`), service);
+/** The few calls of a backend's services that clients need even where there is no backend. */
+const WITHOUT_BACKEND = new Map<string, Service>([
+  ["ecr", onFirstUse(async () => (await import("./ecr/index.js")).ecr, sendJsonError)],
+  ["logs", logs],
+  ["states", onFirstUse(async () => (await import("./states/index.js")).states, sendJsonError)],
+]);
+
+type Routing = Pick<Context, "backends" | "s3">;
+
+function serviceNamed(request: Request, name: string, { backends }: Routing): Service {
+  const builtIn = BUILT_IN.get(name);
+  if (builtIn) return builtIn;
+  if (backendFor(backends, name)) return inAnyProtocol(request, forwarding(name), name);
+  return WITHOUT_BACKEND.get(name) ?? refusing(request, unsupported(`the service ${name} without a backend`), name);
+}
+
+export function route(request: Request, { service }: CredentialScope, routing: Routing): Service {
+  if (service !== undefined) return serviceNamed(request, service, routing);
   if (request.path === "/" && (request.is("urlencoded") || "Action" in request.query)) return cloudFormation;
-  if (request.path !== "/" || bucketInHost(request.headers.host, hostNames)) return s3;
+  if (request.path !== "/" || bucketInHost(request.headers.host, routing.s3.hostNames)) return s3;
   return refusing(
     request,
     new AwsError("NotFound", "This is Stackyard's AWS endpoint. Point an AWS client at it.", 404),

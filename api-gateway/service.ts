@@ -1,6 +1,7 @@
 import type { Request, Response } from "express";
 import type { Logger } from "pino";
 import type { AccountDirectory } from "../crds/account-directory.js";
+import type { Backends } from "../crds/backends.js";
 import type { Auth } from "../crds/credentials/auth.js";
 import type { KubeClient } from "../crds/kube/client.js";
 import type { Location } from "../crds/resource-type.js";
@@ -18,6 +19,7 @@ export interface Context extends Stores {
   /** The gateway's own URL as functions see it, with no slash at the end. */
   endpoint: string;
   auth: Auth;
+  backends: Backends;
   directory: AccountDirectory;
   /** On a volume that the replicas share. */
   dataDir: string;

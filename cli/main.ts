@@ -3,7 +3,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import type { Backends } from "../crds/backends.js";
 import { addAccountCommand } from "./account/command.js";
+import { MOTO, parseBackends } from "./backend/setting.js";
 import type { DevOptions } from "./dev/dev.js";
 import { abortOnStopSignals, StopRequested, unlessAborted } from "./lifetime.js";
 import { VERSION } from "./package.js";
@@ -49,6 +51,14 @@ function parseShard(text: string): string {
   if (!DNS_LABEL.test(text))
     throw new InvalidArgumentError("A shard's name has lowercase letters, digits and hyphens.");
   return text;
+}
+
+function parseBackendList(text: string): Backends {
+  try {
+    return parseBackends(text, { takesMoto: true });
+  } catch (error) {
+    throw new InvalidArgumentError((error as Error).message);
+  }
 }
 
 function hostOption(): Option {
@@ -100,9 +110,9 @@ program
   .addOption(portOption())
   .option("--state-dir <dir>", "where stacks, logs and the env file are kept", parseNonEmpty, ".stackyard")
   .addOption(
-    new Option("--backend <name>", "the emulator behind service APIs; with none, resources are only recorded")
-      .choices(["none"])
-      .default("none"),
+    new Option("--backend <list>", "the emulator behind other services: moto, a URL or none; add ,SERVICE=URL for one")
+      .argParser(parseBackendList)
+      .default(parseBackendList(MOTO), MOTO),
   )
   .addOption(kubeconfigOption("install the CRDs into this existing cluster and use it instead"))
   .addHelpText(

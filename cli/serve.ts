@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import type { Logger } from "pino";
+import type { Backends } from "../crds/backends.js";
 import type { Auth } from "../crds/credentials/auth.js";
 import { KubeClient } from "../crds/kube/client.js";
 import type { LeaseAddress } from "../operator/leadership.js";
 import type { ShardOptions } from "../operator/shard.js";
+import { readBackends } from "./backend/setting.js";
 import { startWhenElected } from "./election.js";
 import { aborted, finishesWithin, StopRequested, unlessAborted } from "./lifetime.js";
 import { createLog } from "./log.js";
@@ -35,12 +37,14 @@ type Start = (context: {
   client: KubeClient;
   settings: ReturnType<typeof readSettings>;
   auth: Auth;
+  backends: Backends;
   log: Logger;
 }) => Promise<{ stop(): Promise<void>; port?: number; failed?: Promise<never> }>;
 
 async function serve(name: string, options: ClusterOptions, signal: AbortSignal, start: Start): Promise<void> {
   const settings = readSettings(process.env);
   const auth = readAuth(process.env);
+  const backends = readBackends(process.env);
   const log = createLog(name);
   const client = KubeClient.fromFile(options.kubeconfig);
   let ready = false;
@@ -49,7 +53,7 @@ async function serve(name: string, options: ClusterOptions, signal: AbortSignal,
       options.metricsPort === undefined
         ? undefined
         : await startMonitoring(options.host, options.metricsPort, () => ready && !signal.aborted);
-    const service = await unlessAborted(signal, start({ client, settings, auth, log }));
+    const service = await unlessAborted(signal, start({ client, settings, auth, backends, log }));
     ready = true;
     log.info({ port: service.port, metricsPort }, "Started");
     const stopping = aborted(signal).catch(() => log.info("Stopping"));

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import { AccountDirectory } from "../crds/account-directory.js";
+import { type Backends, NO_BACKENDS } from "../crds/backends.js";
 import { type Auth, OPEN } from "../crds/credentials/auth.js";
 import { CHANGE_SETS, CLOUD_RESOURCES, EXPORTS, FAULTS, STACKS } from "../crds/kinds.js";
 import { Cache } from "../crds/kube/cache.js";
@@ -15,6 +16,7 @@ import type { Stack } from "../crds/schemas/stack.js";
 import type { AccountSettings } from "../crds/settings.js";
 import { openStores, type Stores } from "../crds/stores/index.js";
 import type { Connection } from "../provisioners/live/connection.js";
+import { Epochs } from "./backend/epochs.js";
 import type { StackIdentity } from "./engine/identity.js";
 import { stackNameOf } from "./engine/lifecycle/spec.js";
 import { TemplateCache } from "./engine/template/cache.js";
@@ -28,6 +30,8 @@ export interface OperatorOptions extends ShardOptions {
   endpoint: string;
   settings: AccountSettings;
   auth?: Auth;
+  /** The same as the gateway's. */
+  backends?: Backends;
   /** The interpreter that has AWS's SAM translator. */
   python?: string;
   log: Logger;
@@ -42,6 +46,7 @@ export interface Cluster extends Stores {
   log: Logger;
   defaults: AccountSettings;
   parsedTemplates: TemplateCache;
+  epochs: Epochs;
   journal: Journal;
   shard: Shard;
   transforms: Transforms;
@@ -81,17 +86,18 @@ export function resourceGroup(namespace: string, stackUid: string | undefined): 
 }
 
 export function watchCluster(options: OperatorOptions): Cluster {
-  const { endpoint, settings: defaults, auth = OPEN, python, log, fence } = options;
+  const { endpoint, settings: defaults, auth = OPEN, backends = NO_BACKENDS, python, log, fence } = options;
   const client = fence ? options.client.fencedBy(fence) : options.client;
   const stores = openStores(client);
   const directory = new AccountDirectory(client, auth.mode, log);
   const shard = new Shard(directory.namespaces, options);
-  return {
+  const cluster: Cluster = {
     client,
-    connection: { endpoint, auth, fence },
+    connection: { endpoint, auth, backends, fence },
     log,
     defaults,
     ...stores,
+    epochs: new Epochs(() => cluster),
     journal: new Journal(stores.ledgers, shard),
     shard,
     transforms: new Transforms(python),
@@ -106,4 +112,5 @@ export function watchCluster(options: OperatorOptions): Cluster {
     faults: new Cache(client, FAULTS, log),
     exports: new Cache(client, EXPORTS, log),
   };
+  return cluster;
 }

@@ -39,6 +39,7 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     for (const resource of cluster.resources.all().filter(wanted)) resources.add(resource);
   };
   enqueue(() => true);
+  cluster.epochs.start();
   cluster.shard.onGain((namespace) => enqueue(({ metadata }) => metadata.namespace === namespace));
   cluster.namespaces.onChange(({ metadata }) => {
     if (!metadata.deletionTimestamp) return;
@@ -53,7 +54,8 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     async stop() {
       clearInterval(collector);
       cluster.transforms.stop();
-      await Promise.all([registrar?.queue.stop(), stacks.queue.stop(), changeSets.queue.stop(), resources.stop()]);
+      const parts = [cluster.epochs, registrar?.queue, stacks.queue, changeSets.queue, resources];
+      await Promise.all(parts.map(async (part) => part?.stop()));
       stopCaches();
     },
   };

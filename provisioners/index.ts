@@ -1,6 +1,8 @@
+import { backendFor, NO_BACKENDS } from "../crds/backends.js";
 import type { Tier } from "../crds/schemas/cloud-resource.js";
+import { BACKEND_TYPES } from "./backend/types.js";
 import type { Connection } from "./live/connection.js";
-import type { Provisioner } from "./provisioner.js";
+import { type Provisioner, ProvisioningError } from "./provisioner.js";
 import { recordedProvisioner } from "./recorded/provisioner.js";
 import { LAMBDA_PROVISIONERS } from "./services/lambda/index.js";
 import { bucketPolicyProvisioner } from "./services/s3/bucket-policy-provisioner.js";
@@ -12,8 +14,8 @@ import { ssmParameter } from "./services/ssm/parameter.js";
 
 const MACRO = "AWS::CloudFormation::Macro";
 
-/** The types that have a service behind them. */
-const LIVE = new Map<string, (connection: Connection) => Provisioner>([
+/** The types that have a built-in service behind them. */
+export const BUILT_IN = new Map<string, (connection: Connection) => Provisioner>([
   // The operator finds a macro by its record, so that is all it takes.
   [MACRO, () => ({ ...recordedProvisioner(MACRO), tier: "built-in" })],
   ...LAMBDA_PROVISIONERS,
@@ -25,8 +27,18 @@ const LIVE = new Map<string, (connection: Connection) => Provisioner>([
   ["AWS::SSM::Parameter", ssmParameter],
 ]);
 
+function inBackend(typeName: string, connection: Connection, tier: Tier | undefined): Provisioner | undefined {
+  const type = BACKEND_TYPES.get(typeName);
+  if (!type) return undefined;
+  if (backendFor(connection.backends ?? NO_BACKENDS, type.signingName)) return type.provisioner(connection, typeName);
+  if (tier !== "backend") return undefined;
+  const message = `Stackyard: this resource was made in a backend, and there is none for ${type.signingName} now.`;
+  const refuse = (): Promise<never> => Promise.reject(new ProvisioningError(message));
+  return { tier, create: refuse, update: refuse, delete: () => Promise.resolve() };
+}
+
 /** A resource keeps the tier that it was made in. */
 export function provisionerFor(typeName: string, connection?: Connection, tier?: Tier): Provisioner {
-  const live = connection && tier !== "recorded" ? LIVE.get(typeName)?.(connection) : undefined;
-  return live ?? recordedProvisioner(typeName);
+  if (!connection || tier === "recorded") return recordedProvisioner(typeName);
+  return BUILT_IN.get(typeName)?.(connection) ?? inBackend(typeName, connection, tier) ?? recordedProvisioner(typeName);
 }

@@ -13,8 +13,30 @@ export interface Target extends Placement {
   creationPolicy?: JsonObject;
   /** What the last call returned. Absent until a create has reported. */
   physicalId?: string;
+  attributes?: JsonObject;
+  /** The paths of the properties that the last call did not apply. */
+  ignored?: string[];
+  intent?: Intent;
+  records?: Records;
   /** Finds another resource of the account and region, whatever its tier. */
   lookUp?: (type: string, physicalId: string) => Promise<Neighbour | undefined>;
+}
+
+/** A create's own notes, which outlast a crash. */
+export interface Intent {
+  /** The ids of like resources that were there before it. Undefined until it has begun. */
+  preexisting: string[] | undefined;
+  begin(preexisting: string[]): Promise<void>;
+  made(physicalId: string): Promise<void>;
+  withdraw(): Promise<void>;
+}
+
+/** The CloudResources of the account. */
+export interface Records {
+  /** Whether another resource of this type and region has the id. */
+  claims(physicalId: string): boolean;
+  /** Those in the recorded tier. */
+  recorded(): { type: string; physicalId: string }[];
 }
 
 /** Hidden values are revealed. */
@@ -30,6 +52,10 @@ export interface Provisioned {
   attributes: JsonObject;
   /** What was not done as AWS would do it. Shown as the resource's status reason, after "Stackyard: ". */
   note?: string;
+  /** The paths of the properties that were not applied. They join the note. */
+  ignored?: string[];
+  /** Set by a create that had to leave the resource to a lower tier. */
+  tier?: Tier;
 }
 
 /** What `DeletionPolicy: Snapshot` leaves behind. */
@@ -52,6 +78,8 @@ export interface Provisioner {
   delete(target: Target): Promise<void>;
   /** Whether a resource of this name exists, whoever made it. Absent where the CloudResource is all there is. */
   exists?(location: Location, name: string): Promise<boolean>;
+  /** Whether the service still has the resource that the target made. */
+  isPresent?(target: Target): Promise<boolean>;
   /** Called before `delete`. Present where the type `supportsSnapshot`. */
   snapshot?(target: Target): Promise<Snapshot>;
 }

@@ -1,5 +1,7 @@
 import { existsSync, realpathSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { Backends } from "../../crds/backends.js";
+import { startBackends } from "../backend/moto.js";
 import { aborted, finishesWithin, unlessAborted } from "../lifetime.js";
 import { createLog } from "../log.js";
 import { readAuth, readS3Settings, readSettings } from "../settings.js";
@@ -18,7 +20,7 @@ const SERVICE_STOP_MS = 2000;
 export interface DevOptions {
   port: number;
   stateDir: string;
-  backend: "none";
+  backend: Backends;
   kubeconfig?: string;
 }
 
@@ -82,23 +84,25 @@ export async function runDev(options: DevOptions, lifetime: AbortController): Pr
   const operatorLog = createLog("operator", join(state.logs, "operator.log"));
   const gatewayLog = createLog("gateway", join(state.logs, "gateway.log"));
   const tools = await ensureTools(signal);
+  const toolsPython = join(tools.prefix, "bin/python");
 
   const supervisor = await Supervisor.start();
   const cleanups: (() => Promise<void> | void)[] = [() => supervisor.stop()];
   try {
     console.log(options.kubeconfig ? `Using the cluster in ${options.kubeconfig}...` : "Starting Kubernetes...");
-    const [cluster, { startOperator, startGateway }] = await Promise.all([
+    const [cluster, backends, { startOperator, startGateway }] = await Promise.all([
       openCluster({ tools, state, supervisor, lifetime }, options.kubeconfig),
+      startBackends(options.backend, { python: toolsPython, logs: state.logs, supervisor, lifetime }),
       import("../services.js"),
     ]);
     const { client } = cluster;
     cleanups.push(() => client.close());
 
     const key = await unlessAborted(signal, defaultAccountKey(client, auth));
-    const python = process.env.STACKYARD_PYTHON || join(tools.prefix, "bin/python");
+    const python = process.env.STACKYARD_PYTHON || toolsPython;
     const operator = await unlessAborted(
       signal,
-      startOperator({ client, endpoint, settings, auth, python, log: operatorLog }),
+      startOperator({ client, endpoint, settings, auth, backends, python, log: operatorLog }),
     );
     cleanups.push(() => stopService("operator", operator));
 
@@ -109,6 +113,7 @@ export async function runDev(options: DevOptions, lifetime: AbortController): Pr
       client,
       settings,
       auth,
+      backends,
       log: gatewayLog,
       host: LOOPBACK,
       port,

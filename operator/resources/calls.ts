@@ -22,14 +22,15 @@ import { isCustom } from "../engine/lifecycle/custom.js";
 import type { Definition } from "../engine/plan/definition.js";
 import { propertyFailure } from "../engine/plan/validation.js";
 import { locate } from "../engine/regions.js";
-import { hideEchoes, redact, separate } from "../engine/secrets.js";
-import { hide, isObject, reveal, type Value } from "../engine/values.js";
+import { hideEchoes, recombine, redact, separate } from "../engine/secrets.js";
+import { hide, isObject, reveal, type Value, type ValueObject } from "../engine/values.js";
 import { provisionerCalls, timed, typeLabel } from "../metrics.js";
 import { openDefinition } from "../stacks/observations.js";
 import { resolveReferences } from "./dynamic-references.js";
-import { lookupFor } from "./lookup.js";
+import { lookupFor, recordsFor } from "./lookup.js";
+import { noteStatus } from "./progress.js";
 
-export type Result = Pick<CloudResourceStatus, "physicalId" | "attributes" | "tier" | "reason">;
+export type Result = Pick<CloudResourceStatus, "physicalId" | "attributes" | "tier" | "reason" | "ignored">;
 
 export interface Call {
   provisioner: Provisioner;
@@ -46,12 +47,14 @@ function propertiesOf(type: string, { properties, tags = {} }: Definition): Targ
   return prepareProperties(type, reveal(properties), tags);
 }
 
-function targetOf(
+async function targetOf(
   cluster: Cluster,
-  { metadata, spec, status }: CloudResource,
+  resource: CloudResource,
   definition: Definition,
   hasReferences: boolean,
-): Target {
+): Promise<Target> {
+  const { metadata, spec, status } = resource;
+  const attributes = status?.attributes && recombine(await cluster.vault.open(metadata.namespace, status.attributes));
   const { type, stackId, stackName, logicalId, originalSeed, seed } = spec;
   const placement = { ...locate(spec.accountId, spec.region), stackName, logicalId, seed: originalSeed ?? seed };
   const creationPolicy = reveal(definition.creationPolicy ?? null);
@@ -61,7 +64,16 @@ function targetOf(
     stackId,
     // A name can itself come from a dynamic reference.
     name: hasReferences ? resourceType(type).identify(reveal(definition.properties), placement).name : spec.name,
-    physicalId: status?.physicalId,
+    physicalId: status?.restoredAs ?? status?.physicalId,
+    attributes: attributes ? reveal(attributes as ValueObject) : undefined,
+    intent: {
+      preexisting: status?.preexisting,
+      begin: (preexisting) => noteStatus(cluster, resource, () => ({ preexisting })),
+      made: (physicalId) => noteStatus(cluster, resource, () => ({ physicalId })),
+      withdraw: () => noteStatus(cluster, resource, () => ({ preexisting: undefined, physicalId: undefined })),
+    },
+    ignored: status?.ignored,
+    records: recordsFor(cluster, resource),
     properties: propertiesOf(type, definition),
     creationPolicy: isObject(creationPolicy) ? creationPolicy : undefined,
     lookUp: lookupFor(cluster, metadata.namespace, spec.region),
@@ -99,7 +111,7 @@ export async function call<T>(
     const [previous, lastApplied] = [await earlier(spec.previous), await earlier(spec.lastApplied)];
     if (hasReferences && !deleting) checkResolved(cluster, resource, definition);
     const provisioner = provisionerFor(spec.type, connection, status?.tier);
-    const target = targetOf(cluster, resource, definition, hasReferences);
+    const target = await targetOf(cluster, resource, definition, hasReferences);
     const labels = { type: typeLabel(spec.type), action: deleting ? "Delete" : (spec.task?.action ?? "Update") };
     return await timed(provisionerCalls, labels, () =>
       action({ provisioner, definition, previous, lastApplied, target }),
@@ -144,22 +156,31 @@ export function createOrUpdate(
   if (!creating && !spec.previous) return Promise.resolve({ reason: undefined });
   return call(cluster, resource, false, async (context) => {
     const { provisioner, definition, target } = context;
-    const { physicalId, attributes, note } = await converge(
+    const {
+      physicalId,
+      attributes,
+      note,
+      ignored,
+      tier = provisioner.tier,
+    } = await converge(
       awaitsSignals ? { ...context, target: { ...target, creationPolicy: undefined } } : context,
       spec.task?.adopt,
     );
-    if (creating && note && provisioner.tier === "recorded" && settings.unsupportedTypes === "require-live") {
+    if (creating && note && tier === "recorded" && settings.unsupportedTypes === "require-live") {
       throw new ProvisioningError(
         `Stackyard: ${spec.type} would only be recorded, and unsupportedTypes is require-live.`,
       );
     }
-    const ignored = settings.unknownProperties === "warn" ? unknownPropertiesNote(target, definition) : undefined;
-    const notes = [note, ignored].filter(Boolean);
+    const unknown = settings.unknownProperties === "warn" ? unknownPropertiesNote(target, definition) : undefined;
+    const notes = [note, ignored && `These properties were not applied: ${ignored.join(", ")}.`, unknown].filter(
+      Boolean,
+    );
     const unsealed = separate(hideEchoes(attributes, definition.properties));
     return {
-      physicalId,
+      physicalId: status?.restoredAs ? status.physicalId : physicalId,
       attributes: await cluster.vault.seal(metadata.namespace, unsealed, status?.attributes?.secret),
-      tier: provisioner.tier,
+      tier,
+      ignored,
       reason: notes.length > 0 ? `Stackyard: ${notes.join(" ")}` : undefined,
     };
   });
@@ -172,7 +193,7 @@ async function keep(
   { type, physicalId, properties }: Snapshot,
   { definition }: Call,
 ): Promise<void> {
-  const { metadata, spec, status } = source;
+  const { metadata, spec } = source;
   const { namespace } = metadata;
   const name = namedResourceObjectName(type, [physicalId, spec.region]);
   const sealed = await cluster.vault.seal(
@@ -196,7 +217,7 @@ async function keep(
   if (snapshot && !snapshot.status) {
     await cluster.resources.updateStatus({
       ...snapshot,
-      status: { phase: "Complete", physicalId, tier: status?.tier },
+      status: { phase: "Complete", physicalId, tier: "recorded" },
     });
   }
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../crds/json.js";
-import type { Target } from "../../provisioners/provisioner.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import type { Records, Target } from "../../provisioners/provisioner.js";
 import { mayActAs } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
 import { locate } from "../engine/regions.js";
@@ -29,5 +30,21 @@ export function lookupFor(cluster: Cluster, namespace: string, region: string): 
       recombine(await cluster.vault.open(namespace, found.status.attributes)) as ValueObject,
     );
     return { properties: reveal(properties), attributes };
+  };
+}
+
+export function recordsFor({ resources }: Cluster, { metadata, spec }: CloudResource): Records {
+  const others = (): CloudResource[] =>
+    resources.all().filter((one) => one.metadata.namespace === metadata.namespace && one.metadata.uid !== metadata.uid);
+  return {
+    claims: (physicalId) =>
+      others().some(
+        ({ spec: { type, region }, status }) =>
+          type === spec.type && region === spec.region && (status?.restoredAs ?? status?.physicalId) === physicalId,
+      ),
+    recorded: () =>
+      others().flatMap(({ spec: { type }, status }) =>
+        status?.tier === "recorded" && status.physicalId ? [{ type, physicalId: status.physicalId }] : [],
+      ),
   };
 }

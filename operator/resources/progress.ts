@@ -2,6 +2,7 @@ import { retryOnConflict } from "../../crds/kube/errors.js";
 import { keyOf } from "../../crds/kube/objects.js";
 import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
 import type { Cluster } from "../cluster.js";
+import { saveStatus } from "../status.js";
 
 /** How far a task has come. A pending one is looked at again at `wakeAt`, and whenever its object changes. */
 export type Progress =
@@ -17,5 +18,17 @@ export function withLatest(
   return retryOnConflict(async () => {
     const latest = resources.get(keyOf(resource));
     if (latest?.metadata.uid === resource.metadata.uid) await write(latest);
+  });
+}
+
+/** Stores something in the status, and leaves the phase to refer to the task that it did before. */
+export function noteStatus(
+  cluster: Cluster,
+  resource: CloudResource,
+  change: (status: CloudResourceStatus) => Partial<CloudResourceStatus>,
+): Promise<void> {
+  return withLatest(cluster, resource, (latest) => {
+    const { status = { phase: "Working" } } = latest;
+    return saveStatus(cluster.resources, latest, { ...status, ...change(status) });
   });
 }

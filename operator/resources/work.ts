@@ -1,5 +1,7 @@
 // Who does a task: a provisioner, or for CloudFormation's own types the operator itself.
+import { keyOf } from "../../crds/kube/objects.js";
 import type { CloudResource, ResourceTask } from "../../crds/schemas/cloud-resource.js";
+import { ProvisioningError } from "../../provisioners/provisioner.js";
 import type { Cluster } from "../cluster.js";
 import { isCustom } from "../engine/lifecycle/custom.js";
 import { createOrUpdate, destroy } from "./calls.js";
@@ -8,7 +10,7 @@ import type { Progress } from "./progress.js";
 import { awaitSignals, mayWait, openHandle } from "./waits/advance.js";
 import { HANDLE } from "./waits/terms.js";
 
-export async function work(cluster: Cluster, resource: CloudResource, task: ResourceTask): Promise<Progress> {
+async function dispatch(cluster: Cluster, resource: CloudResource, task: ResourceTask): Promise<Progress> {
   if (isCustom(resource.spec)) return exchange(cluster, resource, task);
   if (task.action === "Delete") {
     await destroy(cluster, resource, task);
@@ -17,4 +19,17 @@ export async function work(cluster: Cluster, resource: CloudResource, task: Reso
   if (resource.spec.type === HANDLE) return openHandle(cluster, resource);
   if (mayWait(cluster, resource)) return awaitSignals(cluster, resource);
   return { outcome: "done", news: await createOrUpdate(cluster, resource) };
+}
+
+export async function work(cluster: Cluster, resource: CloudResource, task: ResourceTask): Promise<Progress> {
+  const before = await cluster.epochs.settle(resource);
+  if (!before) return dispatch(cluster, resource, task);
+  // Restoring it may have changed its status.
+  const { status } = cluster.resources.get(keyOf(resource)) ?? resource;
+  const progress = await dispatch(cluster, { ...resource, status }, task).catch(async (error: unknown) => {
+    const after = error instanceof ProvisioningError && (await cluster.epochs.settle(resource, { thorough: true }));
+    throw after && after !== before ? new Error("The backend restarted meanwhile.") : error;
+  });
+  if (progress.news?.tier === "backend") progress.news.epoch = before.epoch;
+  return progress;
 }

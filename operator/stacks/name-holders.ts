@@ -1,11 +1,29 @@
 import pLimit from "p-limit";
+import { keyOf } from "../../crds/kube/objects.js";
 import { namedResourceObjectName } from "../../crds/names.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { provisionerFor } from "../../provisioners/index.js";
-import type { Owner } from "../cluster.js";
+import type { Cluster, Owner } from "../cluster.js";
 import type { NameClaim, NameHolder } from "../engine/plan/validation.js";
+import { call } from "../resources/calls.js";
 
 const CONCURRENCY = 16;
+
+function isUnderWay({ spec, status }: CloudResource): boolean {
+  return spec.task !== undefined && (status?.taskId !== spec.task.id || status.phase !== "Complete");
+}
+
+/** A backend that has just restarted lacks what is about to be restored, so that is waited for. */
+async function isPresent(cluster: Cluster, record: CloudResource): Promise<boolean> {
+  await cluster.epochs.settle(record);
+  const latest = cluster.resources.get(keyOf(record)) ?? record;
+  return call(
+    cluster,
+    latest,
+    true,
+    async ({ provisioner, target }) => (await provisioner.isPresent?.(target)) ?? true,
+  );
+}
 
 /**
  * Who has a name. For a live type the service has the last word: a resource can be made there with no CloudResource,
@@ -17,12 +35,13 @@ export async function holderOfName(
   record: CloudResource | undefined,
 ): Promise<NameHolder> {
   const recorded = record ? (record.spec.retained ? "unmanaged" : "stack") : "none";
-  const { spec, status } = record ?? {};
-  const underWay = spec?.task && (status?.taskId !== spec.task.id || status.phase !== "Complete");
-  const provisioner = provisionerFor(type, cluster.connection, status?.tier);
+  const provisioner = provisionerFor(type, cluster.connection, record?.status?.tier);
   const [name = ""] = key;
-  if (underWay || !provisioner.exists || name.includes("{{resolve:")) return recorded;
-  if (!(await provisioner.exists(identity, name))) return "none";
+  if ((record && isUnderWay(record)) || name.includes("{{resolve:")) return recorded;
+  const exists =
+    record && provisioner.isPresent ? await isPresent(cluster, record) : await provisioner.exists?.(identity, name);
+  if (exists === undefined) return recorded;
+  if (!exists) return "none";
   return recorded === "none" ? "unmanaged" : recorded;
 }
 

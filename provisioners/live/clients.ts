@@ -7,7 +7,7 @@ export type ClientFor<Client> = (
   location: Pick<Location, "accountId" | "region">,
 ) => Promise<Client>;
 
-interface SdkClient {
+export interface SdkClient {
   send(...args: never[]): unknown;
 }
 

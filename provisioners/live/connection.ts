@@ -1,4 +1,5 @@
 import { Agent } from "node:http";
+import type { Backends } from "../../crds/backends.js";
 import { type Auth, OPEN } from "../../crds/credentials/auth.js";
 import { type SessionCredentials, startSession } from "../../crds/credentials/sessions.js";
 import type { Location } from "../../crds/resource-type.js";
@@ -8,6 +9,8 @@ export interface Connection {
   endpoint: string;
   /** The gateway's own, if it verifies signatures. */
   auth?: Auth;
+  /** The gateway's own. */
+  backends?: Backends;
   /** Awaited before every call, so that an operator that has lost its Lease makes none. */
   fence?: () => Promise<void>;
 }

@@ -7,7 +7,7 @@ import { attributesOf } from "./attributes.js";
 import { noteFor } from "./note.js";
 import { describeResource } from "./resource.js";
 
-function refuseAsAwsWould(resource: Resource, override: TypeOverride): void {
+export function refuseAsAwsWould(resource: Resource, override: TypeOverride): void {
   const message = override.refusal?.(resource);
   if (message === undefined) return;
   throw handlerError(message, "InvalidRequest", resource.random.for("request").uuid());

@@ -16,7 +16,7 @@ async function refusalOf(...flags: string[]) {
 test.each([
   ["--port", "http", "A port is a number from 0 to 65535"],
   ["--port", "65536", "A port is a number from 0 to 65535"],
-  ["--backend", "moto", "Allowed choices are none"],
+  ["--backend", "floci", "'floci' must be moto, none or an HTTP URL"],
   ["--state-dir", "", "It cannot be empty"],
   ["--kubeconfig", "no-such-file", "There is no such file"],
   ["--prot", "1", "Did you mean --port?"],

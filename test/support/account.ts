@@ -27,8 +27,8 @@ export function outputsOf(stack: api.Stack) {
 }
 
 /** Retries an assertion until it holds. */
-export function eventually<T>(check: () => T | Promise<T>, timeout = 30_000) {
-  return vi.waitFor(check, { timeout, interval: 50 });
+export function eventually<T>(check: () => T | Promise<T>, timeout = 30_000, interval = 50) {
+  return vi.waitFor(check, { timeout, interval });
 }
 
 /** The code and message that a call is refused with. */
@@ -64,6 +64,11 @@ export class Account {
   get clientConfig() {
     const credentials = { accessKeyId: this.id, secretAccessKey: "test" };
     return { endpoint: this.stackyard.endpoint, region: this.region, credentials, maxAttempts: 1 };
+  }
+
+  /** A client of one of the SDK's classes, such as `SQS`. */
+  client<Client>(Class: new (config: never) => Client) {
+    return new Class({ ...this.clientConfig, disableHostPrefix: true, forcePathStyle: true } as never);
   }
 
   get env() {

@@ -38,6 +38,8 @@ export interface DevOptions {
   env?: Variables;
   port?: number;
   kubeconfig?: string;
+  /** As `--backend` takes it. Most tests need none, and start sooner without. */
+  backend?: string;
 }
 
 export function makeTemporaryDir(): string {
@@ -81,9 +83,12 @@ export function launchStackyard(args: string[], env?: Variables): Launched {
   return launch(process.execPath, [STACKYARD_MAIN, ...args], env);
 }
 
-export function launchDev({ stateDir, env, port = 0, kubeconfig }: DevOptions): Launched {
+export function launchDev({ stateDir, env, port = 0, kubeconfig, backend = "none" }: DevOptions): Launched {
   const cluster = kubeconfig ? ["--kubeconfig", kubeconfig] : [];
-  return launchStackyard(["dev", "--state-dir", stateDir, "--port", String(port), ...cluster], env);
+  return launchStackyard(
+    ["dev", "--state-dir", stateDir, "--port", String(port), "--backend", backend, ...cluster],
+    env,
+  );
 }
 
 /** The variables of a shell that had `before`, and then sourced the state directory's env file. */

@@ -11,8 +11,9 @@ declare module "vitest" {
 // Vitest loads this module afresh for each project, so what they share has to be global.
 const shared = globalThis as { stackyardUnderTest?: Promise<Stackyard & Launched> };
 
-export default async function setup(project: TestProject) {
-  const dev = await (shared.stackyardUnderTest ??= startDev({ stateDir: makeTemporaryDir() }));
+/** One `stackyard dev` for all of a run's test files. */
+export async function shareDev(project: TestProject, backend: string) {
+  const dev = await (shared.stackyardUnderTest ??= startDev({ stateDir: makeTemporaryDir(), backend }));
   const { endpoint, kubeconfig, stateDir, env } = dev;
   project.provide("stackyard", { endpoint, kubeconfig, stateDir, env });
 
@@ -27,3 +28,5 @@ export default async function setup(project: TestProject) {
     else rmSync(stateDir, { recursive: true, force: true });
   };
 }
+
+export default (project: TestProject) => shareDev(project, "none");

@@ -1034,6 +1034,22 @@ spec:
                       type: string
                   required:
                     - json
+                ignored:
+                  description: The properties that were not applied.
+                  type: array
+                  items:
+                    type: string
+                preexisting:
+                  description: The ids of like resources that were there before the create.
+                  type: array
+                  items:
+                    type: string
+                epoch:
+                  description: The run of the backend that holds the resource.
+                  type: string
+                restoredAs:
+                  description: Its id since the backend restarted, if it could not keep its own.
+                  type: string
                 request:
                   description: The last request to a custom resource's provider.
                   type: object

@@ -21,12 +21,10 @@ spec:
       containers:
         - name: moto
           {{- include "stackyard.container" . | nindent 10 }}
-          command: [tini, --, python, -m, moto.server, --host=$(POD_IP), --port=5000]
+          command: [tini, --, python, -I, /opt/stackyard/dist/cli/backend/serve_moto.py, $(POD_IP), "5000"]
           env:
             - name: POD_IP
               valueFrom: { fieldRef: { fieldPath: status.podIP } }
-            - { name: MOTO_IAM_LOAD_MANAGED_POLICIES, value: "true" }
-            - { name: AWS_EC2_METADATA_DISABLED, value: "true" }
           ports:
             - { name: aws, containerPort: 5000 }
           # No liveness probe: a restart would lose more than waiting does.

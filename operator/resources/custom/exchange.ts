@@ -5,9 +5,8 @@ import type { Cluster } from "../../cluster.js";
 import { Refusal } from "../../engine/errors.js";
 import { hideEchoes, redact, separate } from "../../engine/secrets.js";
 import { hide } from "../../engine/values.js";
-import { saveStatus } from "../../status.js";
 import { call, type Call } from "../calls.js";
-import { type Progress, withLatest } from "../progress.js";
+import { noteStatus, type Progress } from "../progress.js";
 import { type Answer, noAnswer, readAnswer } from "./answer.js";
 import { deliver, logHint } from "./delivery.js";
 import { eventFor, timeoutMs } from "./event.js";
@@ -23,16 +22,15 @@ interface Errand {
   task: ResourceTask;
 }
 
-/** Changes the stored request, and leaves the phase to refer to the task before. */
 function store(
   { cluster, resource }: Errand,
   change: (request: ProviderRequest | undefined) => ProviderRequest | undefined,
   physicalId?: string,
 ): Promise<void> {
-  return withLatest(cluster, resource, (latest) => {
-    const status = { phase: "Working" as const, physicalId, ...latest.status };
-    return saveStatus(cluster.resources, latest, { ...status, request: change(status.request) });
-  });
+  return noteStatus(cluster, resource, (status) => ({
+    physicalId: status.physicalId ?? physicalId,
+    request: change(status.request),
+  }));
 }
 
 async function answerTo({ cluster, resource }: Errand, request: ProviderRequest): Promise<Answer | undefined> {

@@ -1,0 +1,48 @@
+// What a client may not ask of a backend.
+import { type Json, textsWithin } from "../../crds/json.js";
+import { AwsError } from "../errors.js";
+import type { BackendRequest } from "./exchange.js";
+
+/** moto's own routes, and those that other emulators put under an underscore. */
+const ADMIN_PATH = /^\/+(moto-api|latest\/meta-data|favicon\.ico|_|health$|q\/)/i;
+const ACCOUNT_IN_VALUE = /^arn:[^:]*:[^:]*:[^:]*:(\d{12})(?::|$)|^https?:\/\/[^/]+\/(\d{12})\//;
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw new AwsError("InvalidRequest", "The request's path is not properly encoded.");
+  }
+}
+
+export function checkRoute({ service, path }: BackendRequest): void {
+  const route = decoded(path.split("?")[0] ?? "");
+  const isPlain = /^[a-z][a-z0-9-]*$/.test(service) && route.startsWith("/") && !/(^|\/)\.\.?(\/|$)/.test(route);
+  if (!isPlain || ADMIN_PATH.test(route)) {
+    throw new AwsError("AccessDenied", "Stackyard does not pass on requests for a backend's own routes.", 403);
+  }
+}
+
+function valuesOf({ path, body }: BackendRequest): string[] {
+  const [route = "", ...query] = path.split("?");
+  const inUrl = [...(decoded(route).match(/arn:.*/gs) ?? []), ...new URLSearchParams(query.join("?")).values()];
+  const text = body.toString();
+  try {
+    return [...inUrl, ...textsWithin(JSON.parse(text) as Json)];
+  } catch {
+    return [...inUrl, ...new URLSearchParams(text).values(), ...text.split(/[<>]/)];
+  }
+}
+
+/** Backends act on whichever account an ARN names, and check no policy. One inside a document is only text to them. */
+export function checkOwnAccount(request: BackendRequest, accountId: string): void {
+  for (const value of valuesOf(request)) {
+    const [, inArn, named = inArn] = ACCOUNT_IN_VALUE.exec(value.trim()) ?? [];
+    if (named === undefined || named === accountId) continue;
+    throw new AwsError(
+      "AccessDenied",
+      `Stackyard: in sigv4 mode, ${request.service} cannot reach the account ${named}.`,
+      403,
+    );
+  }
+}

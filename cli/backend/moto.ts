@@ -1,0 +1,50 @@
+// The moto of `stackyard dev`.
+import { connect } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Backends } from "../../crds/backends.js";
+import { findFreePort, LOOPBACK } from "../dev/ports.js";
+import { failureOf, type Supervisor } from "../dev/supervisor.js";
+import { PACKAGE_ROOT } from "../package.js";
+import { MOTO } from "./setting.js";
+
+export const SERVE_MOTO = join(PACKAGE_ROOT, "dist/cli/backend/serve_moto.py");
+
+interface Host {
+  python: string;
+  logs: string;
+  supervisor: Supervisor;
+  lifetime: AbortController;
+}
+
+function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(port, LOOPBACK, () => {
+      socket.destroy();
+      resolve(true);
+    }).on("error", () => resolve(false));
+  });
+}
+
+/** Resolves once it listens. If it ends after that, it is started again. */
+async function run(host: Host, port: number): Promise<void> {
+  const { python, logs, supervisor, lifetime } = host;
+  const logFile = join(logs, "moto.log");
+  const args = ["-I", SERVE_MOTO, LOOPBACK, String(port)];
+  const ended = supervisor.run({ name: "moto", command: python, args, env: { HOME: logs }, logFile });
+  while (!(await isListening(port))) {
+    const exit = await Promise.race([ended, sleep(100, undefined, { signal: lifetime.signal })]);
+    if (exit) throw failureOf(exit, logFile);
+  }
+  void ended
+    .then(() => (lifetime.signal.aborted ? undefined : run(host, port)))
+    .catch((error: unknown) => lifetime.abort(error));
+}
+
+/** Starts moto if any service asks for it, and puts its URL in its name's place. */
+export async function startBackends(backends: Backends, host: Host): Promise<Backends> {
+  if (![...backends.values()].includes(MOTO)) return backends;
+  const port = await findFreePort(0);
+  await run(host, port);
+  return new Map([...backends].map(([service, url]) => [service, url === MOTO ? `http://${LOOPBACK}:${port}` : url]));
+}

@@ -1,0 +1,49 @@
+"""moto's server, without its admin routes, and with ids that can be made again. Usage: serve_moto.py HOST PORT"""
+
+import logging
+import os
+import random
+import sys
+import threading
+
+HOST, PORT = sys.argv[1], int(sys.argv[2])
+
+# moto reads these as it is imported. Whatever it calls through boto3 goes to itself, never to AWS.
+os.environ.update(
+    MOTO_IAM_LOAD_MANAGED_POLICIES="true",
+    MOTO_PORT=str(PORT),
+    AWS_ENDPOINT_URL=f"http://{HOST}:{PORT}",
+    AWS_ACCESS_KEY_ID="stackyard",
+    AWS_SECRET_ACCESS_KEY="stackyard",
+    AWS_EC2_METADATA_DISABLED="true",
+)
+
+from moto.moto_api._internal import mock_random
+from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug.serving import run_simple
+
+
+class RequestRandom(threading.local):
+    def __init__(self):
+        self.generator = random.Random()
+
+
+# All of moto's ids come from these two. With a generator for each request, a seed decides them whatever else runs.
+current = RequestRandom()
+mock_random.random = lambda: current.generator.random()
+mock_random.getrandbits = lambda bits: current.generator.getrandbits(bits)
+
+moto = DomainDispatcherApplication(create_backend_app)
+
+
+def application(environ, start_response):
+    # An SNS subscription could otherwise have moto post to its own reset route.
+    if environ.get("PATH_INFO", "").startswith("/moto-api"):
+        start_response("404 Not Found", [("Content-Length", "0")])
+        return []
+    current.generator.seed(environ.get("HTTP_X_STACKYARD_SEED"))
+    return moto(environ, start_response)
+
+
+logging.getLogger("werkzeug").setLevel(logging.WARNING)
+run_simple(HOST, PORT, application, threaded=True)

@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { backendFor } from "../../crds/backends.js";
+import { parseBackends, readBackends } from "./setting.js";
+
+test.for([
+  ["none", undefined, undefined],
+  ["http://moto:5000/", "http://moto:5000", "http://moto:5000"],
+  ["http://moto:5000, sqs=none", undefined, "http://moto:5000"],
+  ["sqs=https://queues", "https://queues", undefined],
+])("with %s, SQS is at %s and SNS at %s", ([text, sqs, sns]) => {
+  const backends = parseBackends(text!);
+  expect([backendFor(backends, "sqs"), backendFor(backends, "sns")]).toEqual([sqs, sns]);
+});
+
+test.for([
+  ["moto", "'moto' must be none or an HTTP URL"],
+  ["http://moto/path", "only a host and a port"],
+  ["none,none", "Two backends are given for all services."],
+])("STACKYARD_BACKEND=%s is refused", ([text, message]) => {
+  expect(() => readBackends({ STACKYARD_BACKEND: text })).toThrow(message);
+});

@@ -1,0 +1,118 @@
+// Makes again, from their CloudResources, the resources that a backend has forgotten.
+import pLimit from "p-limit";
+import type { Json, JsonObject } from "../../crds/json.js";
+import { CLOUD_RESOURCES, STACKS } from "../../crds/kinds.js";
+import { oldestFirst } from "../../crds/kube/objects.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { isTerminating, mayActAs } from "../accounts.js";
+import { announce } from "../announce.js";
+import type { Cluster } from "../cluster.js";
+import { parentOf } from "../nested/family.js";
+import { call } from "../resources/calls.js";
+import { noteStatus } from "../resources/progress.js";
+
+const ACCOUNTS_AT_ONCE = 4;
+const TIMES = /(Time|Timestamp|Date|At)$/;
+
+interface Fate {
+  resource: CloudResource;
+  remade: boolean;
+  restoredAs?: string;
+  /** What did not come back as it was. */
+  problem?: string;
+}
+
+/** A queue's id is a URL, and the gateway's port may have changed. */
+function sameButForOrigin(one: Json | undefined, other: Json | undefined): boolean {
+  const [a, b] = [one, other].map((value) => JSON.stringify(value ?? null).replace(/https?:\/\/[^/"]+/g, ""));
+  return a === b;
+}
+
+function lostAttributes(before: JsonObject, after: JsonObject): string | undefined {
+  const lost = Object.keys(before).filter((name) => !TIMES.test(name) && !sameButForOrigin(before[name], after[name]));
+  return lost.length > 0 ? `Fn::GetAtt still gives what could not be restored: ${lost.join(", ")}.` : undefined;
+}
+
+function remake(cluster: Cluster, resource: CloudResource): Promise<Fate> {
+  const { physicalId = "", restoredAs: earlier } = resource.status ?? {};
+  return call(cluster, resource, false, async ({ provisioner, target }) => {
+    if (await provisioner.isPresent?.(target)) return { resource, remade: false, restoredAs: earlier };
+    // Without the records, it waits for a later round instead of falling to the recorded tier.
+    const afresh = { physicalId: undefined, attributes: undefined, intent: undefined, records: undefined };
+    const made = await provisioner.create({ ...target, ...afresh });
+    if (sameButForOrigin(made.physicalId, physicalId))
+      return { resource, remade: true, problem: lostAttributes(target.attributes ?? {}, made.attributes) };
+    const problem = `Its id could not be restored: it is now ${made.physicalId}, while Ref still gives ${physicalId}.`;
+    return { resource, remade: true, restoredAs: made.physicalId, problem };
+  });
+}
+
+async function record(cluster: Cluster, { resource, remade, restoredAs, problem }: Fate, epoch: string): Promise<void> {
+  const { spec } = resource;
+  await noteStatus(cluster, resource, () => ({
+    epoch,
+    restoredAs,
+    ...(problem && { reason: `Stackyard: ${problem}` }),
+  }));
+  const stack = parentOf(cluster, resource);
+  const raise = (id: string, reason: string, message: string): void => {
+    const announcement = { id: `${epoch}/${id}`, warning: true, reason, message };
+    if (stack) announce(cluster, STACKS, stack, announcement);
+    else announce(cluster, CLOUD_RESOURCES, resource, announcement);
+  };
+  if (remade)
+    raise("", "BackendRestarted", "The backend restarted. Its resources were re-created, and their contents are gone.");
+  if (problem) raise(spec.seed, "NotRestored", `${spec.logicalId} (${spec.type}): ${problem}`);
+}
+
+/** Oldest first, and then round after round, since what a resource needs can be younger than it is. */
+async function restoreAccount(
+  cluster: Cluster,
+  stale: CloudResource[],
+  epoch: string,
+  stopped: () => boolean,
+): Promise<void> {
+  const failed: Fate[] = [];
+  for (const resource of stale) {
+    if (stopped()) throw new Error("The operator is stopping.");
+    try {
+      await record(cluster, await remake(cluster, resource), epoch);
+    } catch (error) {
+      if (!(error instanceof ProvisioningError)) throw error;
+      failed.push({ resource, remade: false, problem: `It could not be re-created: ${error.message}` });
+    }
+  }
+  if (failed.length < stale.length)
+    return restoreAccount(
+      cluster,
+      failed.map(({ resource }) => resource),
+      epoch,
+      stopped,
+    );
+  for (const fate of failed) await record(cluster, fate, epoch);
+}
+
+/** Resolves to whether any of them was this operator's to restore. */
+export async function restore(
+  cluster: Cluster,
+  stale: CloudResource[],
+  epoch: string,
+  stopped: () => boolean,
+): Promise<boolean> {
+  const byNamespace = new Map<string, CloudResource[]>();
+  for (const resource of stale.toSorted(oldestFirst)) {
+    const { namespace } = resource.metadata;
+    if (!cluster.shard.owns(namespace) || isTerminating(cluster, namespace)) continue;
+    if (!(await mayActAs(cluster, namespace, resource.spec.accountId))) continue;
+    const group = byNamespace.get(namespace) ?? [];
+    group.push(resource);
+    byNamespace.set(namespace, group);
+  }
+  const limit = pLimit(ACCOUNTS_AT_ONCE);
+  const runs = [...byNamespace.values()].map((group) => limit(restoreAccount, cluster, group, epoch, stopped));
+  // None may still be running when the next look begins.
+  await Promise.allSettled(runs);
+  await Promise.all(runs);
+  return runs.length > 0;
+}

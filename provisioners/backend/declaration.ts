@@ -1,0 +1,59 @@
+// How a type says what its service's API needs. `provisioner.ts` has the rules that all of them share.
+import type { Json, JsonObject } from "../../crds/json.js";
+import type { Tags } from "../live/ownership.js";
+import type { Call } from "./call.js";
+
+export interface Addressed<Api> extends Call<Api> {
+  /** The physical id, which is also `Ref`. */
+  id: string;
+}
+
+export interface Found<Api, State> extends Addressed<Api> {
+  /** What `read` gave. */
+  current: State;
+}
+
+export interface Change<Api, State> extends Found<Api, State> {
+  /** The properties to start from, which after a create are none. */
+  previous: JsonObject;
+  /** Whether any of these properties differs from before. */
+  changed: (...properties: string[]) => boolean;
+}
+
+export interface Declaration<Api, State> {
+  /** The service's own description. Undefined if it is gone. An error that says so counts too. */
+  read(call: Addressed<Api>): Promise<State | undefined>;
+  /** For a resource that is only a setting on others, and so can always be read: whether it is set. */
+  isInEffect?(current: State): boolean;
+  /**
+   * The ids of existing resources that are like this one: by name, by whatever else sets it apart, or by its tags.
+   * Not needed where `Ref` follows from the template.
+   */
+  find?(call: Call<Api>): Promise<(string | undefined)[]>;
+  /** The service allows several that are alike. Otherwise finding one before a create is a conflict. */
+  allowsTwins?: boolean;
+  /** Why the backend cannot hold a resource with these properties, which is then only recorded. */
+  unavailable?(call: Call<Api>): string | undefined;
+  /** One call that makes the resource. It resolves to the id if that does not follow from the template. */
+  create(call: Call<Api>): Promise<unknown>;
+  /** Changes what `create` set. */
+  update?(change: Change<Api, State>): Promise<unknown>;
+  /** Sets what `create` cannot. It follows both `create` and `update`, and must be safe to repeat. */
+  configure?(change: Change<Api, State>): Promise<unknown>;
+  delete(found: Found<Api, State>): Promise<unknown>;
+  /** With these, `send` leaves the tags out, and they are set after the create. */
+  tags?: {
+    add(found: Found<Api, State>, tags: Tags): Promise<unknown>;
+    remove(found: Found<Api, State>, keys: string[]): Promise<unknown>;
+  };
+  /** Those that the service decides. The others are worked out as for a recorded resource. */
+  attributes?(found: Found<Api, State>): Record<string, Json | undefined>;
+  /** What an update sees for a property that the template has dropped. */
+  defaults?: JsonObject;
+  /** Dotted paths of properties that take effect, or need none, although nothing here reads or maps them. */
+  handles?: string[];
+  /** What AWS would do with this resource and the backend will not. It becomes the status reason. */
+  note?(found: Found<Api, State>): string | undefined;
+  /** For the page of types. */
+  limits?: string;
+}

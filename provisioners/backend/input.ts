@@ -1,0 +1,69 @@
+// Most properties are an API's members under another spelling. This maps them by the SDK's own schema.
+import type { NormalizedSchema } from "@smithy/core/schema";
+import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import { asText, isTrue, objectsIn } from "../registry/values.js";
+
+/** Told the dotted path of each nested property for which the API has no member. */
+export type Unmatched = (path: string) => void;
+
+function spelling(name: string): string {
+  return name.toLowerCase().replace(/^tag(?=key$|value$)/, "");
+}
+
+/** Reads only the key that matches, since reading one counts as applying it. */
+export function keyFor(member: string, properties: JsonObject): string | undefined {
+  return Object.keys(properties).find((key) => spelling(key) === spelling(member));
+}
+
+/** A list of `{Key, Value}` or `{Name, Value}` pairs as a map. */
+export function asMap(value: Json | undefined): JsonObject {
+  if (isJsonObject(value)) return value;
+  const pairs = objectsIn(value).map((pair) => [
+    asText(pair.Key ?? pair.Name ?? pair.key),
+    pair.Value ?? pair.value ?? "",
+  ]);
+  return Object.fromEntries(pairs) as JsonObject;
+}
+
+function toScalar(schema: NormalizedSchema, value: Json): unknown {
+  const text = asText(value) ?? JSON.stringify(value);
+  if (schema.isBooleanSchema()) return isTrue(value);
+  if (schema.isNumericSchema()) return Number(value);
+  if (schema.isTimestampSchema()) return new Date(/^\d+$/.test(text) ? Number(text) * 1000 : text);
+  if (schema.isBlobSchema()) return Buffer.from(text);
+  return schema.isStringSchema() ? text : value;
+}
+
+function toList(member: NormalizedSchema, value: Json): Json[] {
+  if (Array.isArray(value)) return value;
+  const takesPairs = member.isStructSchema() && [...member.structIterator()].some(([name]) => spelling(name) === "key");
+  return takesPairs && isJsonObject(value) ? Object.entries(value).map(([Key, Value]) => ({ Key, Value })) : [value];
+}
+
+function toStructure(schema: NormalizedSchema, value: JsonObject, path: string, unmatched: Unmatched): object {
+  const members = [...schema.structIterator()].flatMap(([name, member]) => {
+    const key = keyFor(name, value);
+    return key === undefined ? [] : [{ name, member, key }];
+  });
+  for (const key of Object.keys(value)) if (!members.some((one) => one.key === key)) unmatched(`${path}.${key}`);
+  return Object.fromEntries(
+    members.map(({ name, member, key }) => [name, toShape(member, value[key], `${path}.${key}`, unmatched)]),
+  );
+}
+
+export function toShape(
+  schema: NormalizedSchema,
+  value: Json | undefined,
+  path: string,
+  unmatched: Unmatched,
+): unknown {
+  if (value === undefined || value === null) return undefined;
+  const inner = (item: Json): unknown => toShape(schema.getValueSchema(), item, path, unmatched);
+  if (schema.isListSchema()) return toList(schema.getValueSchema(), value).map(inner);
+  if (schema.isMapSchema())
+    return Object.fromEntries(Object.entries(asMap(value)).map(([key, item]) => [key, inner(item)]));
+  if (!schema.isStructSchema()) return toScalar(schema, value);
+  if (isJsonObject(value)) return toStructure(schema, value, path, unmatched);
+  unmatched(path);
+  return undefined;
+}

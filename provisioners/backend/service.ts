@@ -1,0 +1,68 @@
+// An AWS service whose SDK package is loaded on first use.
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { MiddlewareStack } from "@smithy/types";
+import { SEED_HEADER } from "../../crds/backends.js";
+import { type ClientFor, clients, type SdkClient } from "../live/clients.js";
+import type { ClientConfig } from "../live/connection.js";
+
+export interface Service<Api> {
+  signingName: string;
+  /** The package's exports, which include each operation's schema. */
+  sdk: () => Promise<object>;
+  client: ClientFor<Api>;
+}
+
+type Constructor = new (config: ClientConfig) => object;
+type ApiOf<Class> = Class extends new (...args: never) => infer Api ? Api : never;
+
+const seeds = new AsyncLocalStorage<{ seed: string; sent: Map<string, number> }>();
+
+/** Each request inside `work` gets a seed that is the same whenever the work is done again. */
+export function seeded<T>(seed: string, work: () => Promise<T>): Promise<T> {
+  return seeds.run({ seed, sent: new Map() }, work);
+}
+
+const rehearsals = new AsyncLocalStorage<true>();
+const READS = /^(Get|Describe|List)/;
+
+class RehearsalEnded extends Error {}
+
+/** Runs `work` up to its first request that would change something, and sends no such request. */
+export async function rehearse(work: () => Promise<unknown>): Promise<void> {
+  await rehearsals.run(true, work).catch((error: unknown) => {
+    if (!(error instanceof RehearsalEnded)) throw error;
+  });
+}
+
+function addScopes(stack: MiddlewareStack<object, object>): void {
+  stack.add(
+    (next, { commandName = "" }) =>
+      (args) => {
+        if (rehearsals.getStore() && !READS.test(commandName)) throw new RehearsalEnded();
+        const scope = seeds.getStore();
+        if (scope) {
+          const count = scope.sent.get(commandName) ?? 0;
+          scope.sent.set(commandName, count + 1);
+          (args.request as { headers: Record<string, string> }).headers[SEED_HEADER] =
+            `${scope.seed}/${commandName}/${count}`;
+        }
+        return next(args);
+      },
+    { step: "build" },
+  );
+}
+
+/** `name` is the package's client class that has a method for each operation, such as `SQS`. */
+export function service<Sdk extends object, Name extends keyof Sdk>(
+  signingName: string,
+  sdk: () => Promise<Sdk>,
+  name: Name,
+): Service<ApiOf<Sdk[Name]>> {
+  const client = clients(async (config) => {
+    // Some operations would put a prefix before the gateway's host name.
+    const api = new ((await sdk())[name] as Constructor)({ ...config, ...{ disableHostPrefix: true } });
+    addScopes((api as { middlewareStack: MiddlewareStack<object, object> }).middlewareStack);
+    return api as ApiOf<Sdk[Name]> & SdkClient;
+  });
+  return { signingName, sdk, client };
+}

@@ -1,0 +1,46 @@
+// Small things that many declarations need.
+import type { Json, JsonObject } from "../../crds/json.js";
+import { asText, own } from "../registry/values.js";
+
+/** A scalar as text, and a document as JSON. */
+export function textOrJson(value: Json | undefined): string | undefined {
+  return value === undefined ? undefined : (asText(value) ?? JSON.stringify(value));
+}
+
+export function textsIn(list: Json | undefined): string[] {
+  return [list ?? []].flat().flatMap((item) => asText(item) ?? []);
+}
+
+/** Those of the named properties that are set, for an API that takes a map of attributes. */
+export function attributeMap(properties: JsonObject, names: string[]): Record<string, string> {
+  const pairs = names.map((name) => [name, textOrJson(own(properties, name))]);
+  return Object.fromEntries(pairs.filter(([, value]) => value !== undefined)) as Record<string, string>;
+}
+
+/** Takes away the members that the template has dropped, then adds those that the service lacks. */
+export async function reconcile<T>(
+  { previous, wanted, actual = [] }: { previous: T[]; wanted: T[]; actual?: T[] },
+  {
+    add,
+    remove,
+    keyOf = JSON.stringify,
+  }: { add: (item: T) => Promise<unknown>; remove: (item: T) => Promise<unknown>; keyOf?: (item: T) => string },
+): Promise<void> {
+  const lacking = (list: T[], item: T): boolean => !list.some((other) => keyOf(other) === keyOf(item));
+  for (const item of previous) if (lacking(wanted, item)) await remove(item);
+  for (const item of wanted) if (lacking(actual, item)) await add(item);
+}
+
+/** Every item of a paged listing. */
+export async function allPages<T>(
+  read: (token: string | undefined) => Promise<[T[] | undefined, string | undefined]>,
+): Promise<T[]> {
+  const all: T[] = [];
+  let token: string | undefined;
+  do {
+    const [items = [], next] = await read(token);
+    all.push(...items);
+    token = next;
+  } while (token);
+  return all;
+}

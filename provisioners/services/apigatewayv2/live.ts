@@ -1,0 +1,1 @@
+export const apiGatewayV2Types = {};

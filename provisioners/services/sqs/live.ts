@@ -1,0 +1,55 @@
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { sharedPolicy } from "../../backend/shared-policy.js";
+import { attributeMap } from "../../backend/values.js";
+
+export const sqs = service("sqs", () => import("@aws-sdk/client-sqs"), "SQS");
+
+const DEFAULTS = {
+  ContentBasedDeduplication: false,
+  DeduplicationScope: "queue",
+  DelaySeconds: 0,
+  FifoThroughputLimit: "perQueue",
+  KmsDataKeyReusePeriodSeconds: 300,
+  KmsMasterKeyId: "",
+  MaximumMessageSize: 1_048_576,
+  MessageRetentionPeriod: 345_600,
+  ReceiveMessageWaitTimeSeconds: 0,
+  RedriveAllowPolicy: "",
+  RedrivePolicy: "",
+  SqsManagedSseEnabled: true,
+  VisibilityTimeout: 30,
+};
+const SETTINGS = Object.keys(DEFAULTS);
+
+const Queue = declare(sqs, {
+  read: async ({ api, id }) => (await api.getQueueAttributes({ QueueUrl: id, AttributeNames: ["All"] })).Attributes,
+  find: async ({ api, resource }) => [(await api.getQueueUrl({ QueueName: resource.name })).QueueUrl],
+  async create({ api, resource, properties }) {
+    // SQS refuses FifoQueue=false.
+    const Attributes = {
+      ...attributeMap(properties, SETTINGS),
+      ...(properties.FifoQueue === true && { FifoQueue: "true" }),
+    };
+    return (await api.createQueue({ QueueName: resource.name, Attributes })).QueueUrl;
+  },
+  async update({ api, id, properties, changed }) {
+    const names = SETTINGS.filter((name) => changed(name));
+    if (names.length > 0) await api.setQueueAttributes({ QueueUrl: id, Attributes: attributeMap(properties, names) });
+  },
+  delete: ({ api, id }) => api.deleteQueue({ QueueUrl: id }),
+  tags: {
+    add: ({ api, id }, Tags) => api.tagQueue({ QueueUrl: id, Tags }),
+    remove: ({ api, id }, TagKeys) => api.untagQueue({ QueueUrl: id, TagKeys }),
+  },
+  defaults: DEFAULTS,
+});
+
+const QueuePolicy = sharedPolicy(
+  sqs,
+  "Queues",
+  ({ api }, QueueUrl, Policy = "") => api.setQueueAttributes({ QueueUrl, Attributes: { Policy } }),
+  async ({ api }, QueueUrl) => (await api.getQueueAttributes({ QueueUrl, AttributeNames: ["All"] })).Attributes?.Policy,
+);
+
+export const sqsTypes = { Queue, QueuePolicy };

@@ -1,0 +1,88 @@
+// Every backend type, through its whole life, in an unmodified moto that is selected by URL.
+import { rmSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { CLOUD_RESOURCES } from "../../crds/kinds.js";
+import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
+import { Account, eventually } from "../support/account.js";
+import { type Launched, makeTemporaryDir, type Stackyard, startDev } from "../support/control-plane.js";
+import { startStockMoto } from "../support/moto.js";
+import {
+  type Case,
+  CASES,
+  expectGone,
+  expectStatus,
+  OPTIONS,
+  sceneOf,
+  STACK,
+  type State,
+  subjectOf,
+  templateOf,
+} from "./case.js";
+
+let moto: Launched & { url: string };
+let stackyard: Stackyard & Launched;
+
+beforeAll(async () => {
+  moto = await startStockMoto();
+  stackyard = await startDev({ stateDir: makeTemporaryDir(), backend: moto.url });
+});
+
+afterAll(async () => {
+  await Promise.all([stackyard.stop(), moto.stop()]);
+  if (process.env.MOTO_LOG) console.error(moto.output().replace(/^.*HTTP\/1\.1.*" [1-4]\d\d .*\n/gm, ""));
+  rmSync(stackyard.stateDir, { recursive: true, force: true });
+});
+
+async function expectState(account: Account, subject: Case, [, seen]: State) {
+  const scene = await sceneOf(account, subject);
+  expect(scene.id).toMatch(subject.ref);
+  for (const [name, shape] of Object.entries(subject.attributes ?? {})) expect(scene.values[name], name).toMatch(shape);
+  expect(await subject.observe(scene)).toMatchObject(seen);
+  const { tier, reason } = (await subjectOf(account)).status!;
+  expect({ tier, reason }).toEqual({ tier: "backend", reason: subject.note && expect.stringMatching(subject.note) });
+  return scene;
+}
+
+/** Leaves the status as a crash does when the service has been called and nothing has been written since. */
+async function repeatCreate(account: Account) {
+  const resource = await subjectOf(account);
+  const status = { phase: "Working" as const, preexisting: resource.status!.preexisting };
+  await account.kube.updateStatus(CLOUD_RESOURCES, { ...resource, status });
+  await eventually(async () => expect((await subjectOf(account)).status!.phase).not.toBe("Working"));
+  expect((await subjectOf(account)).status).toMatchObject({
+    phase: "Complete",
+    physicalId: resource.status!.physicalId,
+  });
+}
+
+test("every backend type has a case", () => {
+  expect([...new Set(CASES.map(({ type }) => type))].sort()).toEqual([...BACKEND_TYPES.keys()].sort());
+});
+
+test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeout: 180_000 }, async ([, subject]) => {
+  const account = new Account({ stackyard });
+  const [first, second] = subject.states;
+  const update = async (template: object, status = "UPDATE_COMPLETE") =>
+    expectStatus(account, await account.update(STACK, template, OPTIONS), status);
+
+  await expectStatus(account, await account.create(STACK, templateOf(subject, first), OPTIONS), "CREATE_COMPLETE");
+  const created = await expectState(account, subject, first);
+  await repeatCreate(account);
+  await expectState(account, subject, first);
+
+  // The change is made, and then undone.
+  await account.fault({ logicalId: "Spoiler", message: "Spoiled" });
+  const Spoiler = { Type: "AWS::CDK::Metadata", DependsOn: "Subject" };
+  await update(templateOf(subject, second, { Spoiler }), "UPDATE_ROLLBACK_COMPLETE");
+  expect((await expectState(account, subject, first)).id).toBe(created.id);
+
+  await update(templateOf(subject, second));
+  const updated = await expectState(account, subject, second);
+  expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? false);
+  if (subject.replaces) await expectGone(subject, created);
+
+  // By itself first, since it could otherwise go unnoticed with its parent.
+  await update(templateOf(subject));
+  await expectGone(subject, updated);
+  await expectStatus(account, await account.delete(STACK), "DELETE_COMPLETE");
+});
