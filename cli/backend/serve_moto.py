@@ -18,6 +18,7 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
 )
 
+from moto.core.base_backend import AccountSpecificBackend
 from moto.moto_api._internal import mock_random
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import run_simple
@@ -32,6 +33,27 @@ class RequestRandom(threading.local):
 current = RequestRandom()
 mock_random.random = lambda: current.generator.random()
 mock_random.getrandbits = lambda bits: current.generator.getrandbits(bits)
+
+set_up_account = AccountSpecificBackend.__init__
+
+
+def set_up_seeded_account(self, *args, **kwargs):
+    """What a region starts with, such as its default VPC, gets the same ids whichever request comes first."""
+    set_up_account(self, *args, **kwargs)
+    make_backend = self.backend
+
+    def make_seeded_backend(region, account_id):
+        of_request = current.generator
+        current.generator = random.Random(f"{self.service_name}/{account_id}/{region}")
+        try:
+            return make_backend(region, account_id=account_id)
+        finally:
+            current.generator = of_request
+
+    self.backend = make_seeded_backend
+
+
+AccountSpecificBackend.__init__ = set_up_seeded_account
 
 moto = DomainDispatcherApplication(create_backend_app)
 

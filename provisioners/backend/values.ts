@@ -17,6 +17,12 @@ export function attributeMap(properties: JsonObject, names: string[]): Record<st
   return Object.fromEntries(pairs.filter(([, value]) => value !== undefined)) as Record<string, string>;
 }
 
+/** Those of the named properties that are set. The others stay unread, and so are listed as not applied. */
+export function only(properties: JsonObject, names: string[]): JsonObject {
+  const pairs = names.map((name) => [name, properties[name]]);
+  return Object.fromEntries(pairs.filter(([, value]) => value !== undefined)) as JsonObject;
+}
+
 /** Takes away the members that the template has dropped, then adds those that the service lacks. */
 export async function reconcile<T>(
   { previous, wanted, actual = [] }: { previous: T[]; wanted: T[]; actual?: T[] },

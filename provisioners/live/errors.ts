@@ -20,6 +20,11 @@ export function isRefusal(error: unknown): error is SdkError {
   return status >= 300 && status < 500 && status !== 429;
 }
 
+/** The refusal that AWS's service would give, for a check that the backend skips. */
+export function refused(code: string, message: string): Error {
+  return Object.assign(new Error(message), { name: code, $metadata: { httpStatusCode: 400, requestId: randomUUID() } });
+}
+
 /** Resolves to undefined where a call is refused with one of these error names. */
 export async function ignoring<T>(names: string[], call: Promise<T>): Promise<T | undefined> {
   try {

@@ -1,0 +1,45 @@
+// What EC2's live types share.
+import type { EC2, Filter, ResourceType, Tag, TagSpecification } from "@aws-sdk/client-ec2";
+import type { Call } from "../../backend/call.js";
+import type { Declaration, Found } from "../../backend/declaration.js";
+import { service } from "../../backend/service.js";
+import { isOwnedBy, systemTags } from "../../live/ownership.js";
+import { fromTagList, toTagList } from "../../live/tag-lists.js";
+
+export const ec2 = service("ec2", () => import("@aws-sdk/client-ec2"), "EC2");
+
+export function where(conditions: Record<string, string | undefined>): { Filters: Filter[] } {
+  return { Filters: Object.entries(conditions).map(([Name, value = ""]) => ({ Name, Values: [value] })) };
+}
+
+/** CloudFormation's own tags, for the call that creates a resource. */
+export function marked({ target }: Call<EC2>, ResourceType: ResourceType): { TagSpecifications: TagSpecification[] } {
+  return { TagSpecifications: [{ ResourceType, Tags: toTagList(systemTags(target)) }] };
+}
+
+export function tagging<State>(
+  idOf: (found: Found<EC2, State>) => string | undefined = ({ id }) => id,
+): Declaration<EC2, State>["tags"] {
+  const on = (found: Found<EC2, State>): { Resources: string[] } => ({ Resources: [idOf(found) ?? ""] });
+  return {
+    add: (found, tags) => found.api.createTags({ ...on(found), Tags: toTagList(tags) }),
+    remove: (found, keys) => found.api.deleteTags({ ...on(found), Tags: keys.map((Key) => ({ Key })) }),
+  };
+}
+
+/** Reads, finds and tags a resource that has no name, and so is known by the tags that `marked` gave it. */
+export function nameless<State extends { Tags?: Tag[] }>(
+  idMember: keyof NoInfer<State>,
+  describe: (api: EC2, ids?: string[]) => Promise<State[] | undefined>,
+): Pick<Declaration<EC2, State>, "read" | "find" | "allowsTwins" | "tags"> {
+  return {
+    read: async ({ api, id }) => (await describe(api, [id]))?.[0],
+    find: async ({ api, target }) =>
+      ((await describe(api)) ?? [])
+        .filter(({ Tags }) => isOwnedBy(target, fromTagList(Tags)))
+        .map((one) => String(one[idMember])),
+    // A replacement has the same tags.
+    allowsTwins: true,
+    tags: tagging(),
+  };
+}

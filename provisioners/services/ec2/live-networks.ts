@@ -1,0 +1,130 @@
+import type { EC2 } from "@aws-sdk/client-ec2";
+import type { Call } from "../../backend/call.js";
+import { declare } from "../../backend/provisioner.js";
+import { only } from "../../backend/values.js";
+import { ec2, marked, nameless, where } from "./api.js";
+import { checkSubnetIsUnused, checkVpcIsUnused } from "./dependents.js";
+
+const DNS_DEFAULTS = { EnableDnsSupport: true, EnableDnsHostnames: false };
+const LAUNCH_DEFAULTS = { MapPublicIpOnLaunch: false, AssignIpv6AddressOnCreation: false };
+
+function fromPool({ text }: Call<EC2>): string | undefined {
+  const isFromPool = text("Ipv4IpamPoolId") !== undefined && text("CidrBlock") === undefined;
+  return isFromPool ? "The backend cannot take addresses from an IPAM pool." : undefined;
+}
+
+const vpcs = nameless("VpcId", async (api, VpcIds) => (await api.describeVpcs({ VpcIds })).Vpcs);
+
+export const VPC = declare(ec2, {
+  find: vpcs.find,
+  allowsTwins: true,
+  tags: vpcs.tags,
+  async read(call) {
+    const vpc = await vpcs.read(call);
+    const [{ SecurityGroups }, { NetworkAcls }] = await Promise.all([
+      call.api.describeSecurityGroups(where({ "vpc-id": call.id, "group-name": "default" })),
+      call.api.describeNetworkAcls(where({ "vpc-id": call.id, default: "true" })),
+    ]);
+    const [DefaultSecurityGroup, DefaultNetworkAcl] = [SecurityGroups?.[0]?.GroupId, NetworkAcls?.[0]?.NetworkAclId];
+    return vpc && { ...vpc, DefaultSecurityGroup, DefaultNetworkAcl };
+  },
+  unavailable: fromPool,
+  async create(call) {
+    const from = only(call.properties, ["CidrBlock", "InstanceTenancy"]);
+    return (await call.send("createVpc", marked(call, "vpc"), { from })).Vpc?.VpcId;
+  },
+  async update({ send, id, changed }) {
+    if (changed("InstanceTenancy")) await send("modifyVpcTenancy", { VpcId: id });
+  },
+  async configure({ api, id, properties, changed }) {
+    // One attribute in each call, as EC2 demands.
+    for (const name of Object.keys(DNS_DEFAULTS).filter((key) => changed(key))) {
+      await api.modifyVpcAttribute({ VpcId: id, [name]: { Value: properties[name] === true } });
+    }
+  },
+  async delete({ api, id }) {
+    await checkVpcIsUnused(api, id);
+    await api.deleteVpc({ VpcId: id });
+  },
+  attributes: ({ current }) => ({
+    CidrBlockAssociations: current.CidrBlockAssociationSet?.flatMap(({ AssociationId }) => AssociationId ?? []),
+    DefaultNetworkAcl: current.DefaultNetworkAcl,
+    DefaultSecurityGroup: current.DefaultSecurityGroup,
+  }),
+  defaults: { ...DNS_DEFAULTS, InstanceTenancy: "default" },
+  limits: "`Ipv6CidrBlocks` gives a stand-in range.",
+});
+
+async function blocksOf({ api, text }: Call<EC2>): Promise<{ AssociationId?: string; CidrBlock?: string }[]> {
+  const [vpc] = (await api.describeVpcs({ VpcIds: [text("VpcId") ?? ""] })).Vpcs ?? [];
+  return [
+    ...(vpc?.CidrBlockAssociationSet?.filter((one) => one.CidrBlockState?.State === "associated") ?? []),
+    ...(vpc?.Ipv6CidrBlockAssociationSet?.filter((one) => one.Ipv6CidrBlockState?.State === "associated") ?? []),
+  ];
+}
+
+/** Live because a subnet in a secondary range is refused without it. */
+export const VPCCidrBlock = declare(ec2, {
+  read: async (call) => (await blocksOf(call)).find(({ AssociationId }) => AssociationId === call.id),
+  find: async (call) =>
+    (await blocksOf(call)).filter((one) => one.CidrBlock === call.text("CidrBlock")).map((one) => one.AssociationId),
+  unavailable: ({ text, properties }) =>
+    text("CidrBlock") || properties.AmazonProvidedIpv6CidrBlock
+      ? undefined
+      : "The backend cannot take addresses from a pool.",
+  async create({ send, properties }) {
+    const from = only(properties, ["VpcId", "CidrBlock", "AmazonProvidedIpv6CidrBlock"]);
+    const made = await send("associateVpcCidrBlock", {}, { from });
+    return (made.CidrBlockAssociation ?? made.Ipv6CidrBlockAssociation)?.AssociationId;
+  },
+  delete: ({ api, id }) => api.disassociateVpcCidrBlock({ AssociationId: id }),
+  note: ({ current }) => (current.CidrBlock ? undefined : "The VPC's Ipv6CidrBlocks gives a stand-in for this range."),
+});
+
+const subnets = nameless("SubnetId", async (api, SubnetIds) => (await api.describeSubnets({ SubnetIds })).Subnets);
+
+/** Given only a zone's id, moto makes the subnet that zone's default. */
+async function zoneOf({ api, text }: Call<EC2>): Promise<string | undefined> {
+  const [name, id] = [text("AvailabilityZone"), text("AvailabilityZoneId")];
+  if (name !== undefined || id === undefined) return name;
+  const { AvailabilityZones = [] } = await api.describeAvailabilityZones({});
+  return AvailabilityZones.find(({ ZoneId }) => ZoneId === id)?.ZoneName ?? id;
+}
+
+export const Subnet = declare(ec2, {
+  find: subnets.find,
+  allowsTwins: true,
+  tags: subnets.tags,
+  async read(call) {
+    const subnet = await subnets.read(call);
+    const { NetworkAcls } = await call.api.describeNetworkAcls(where({ "association.subnet-id": call.id }));
+    const association = NetworkAcls?.[0]?.Associations?.find(({ SubnetId }) => SubnetId === call.id);
+    return subnet && { ...subnet, NetworkAclAssociationId: association?.NetworkAclAssociationId };
+  },
+  unavailable: fromPool,
+  async create(call) {
+    const from = only(call.properties, ["VpcId", "CidrBlock", "Ipv6CidrBlock", "Ipv6Native"]);
+    const given = { ...marked(call, "subnet"), AvailabilityZone: await zoneOf(call) };
+    return (await call.send("createSubnet", given, { from })).Subnet?.SubnetId;
+  },
+  async update({ send, id, changed, current }) {
+    const isLacking = !current.Ipv6CidrBlockAssociationSet?.length;
+    if (changed("Ipv6CidrBlock") && isLacking) await send("associateSubnetCidrBlock", { SubnetId: id });
+  },
+  async configure({ api, id, properties, changed }) {
+    for (const name of Object.keys(LAUNCH_DEFAULTS).filter((key) => changed(key))) {
+      await api.modifySubnetAttribute({ SubnetId: id, [name]: { Value: properties[name] === true } });
+    }
+  },
+  async delete({ api, id }) {
+    await checkSubnetIsUnused(api, id);
+    await api.deleteSubnet({ SubnetId: id });
+  },
+  attributes: ({ current: { AvailabilityZone, AvailabilityZoneId, NetworkAclAssociationId } }) => ({
+    AvailabilityZone,
+    AvailabilityZoneId,
+    NetworkAclAssociationId,
+  }),
+  defaults: LAUNCH_DEFAULTS,
+  limits: "A load balancer or a database in it does not stop its deletion.",
+});

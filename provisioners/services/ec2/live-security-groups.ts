@@ -1,0 +1,134 @@
+import type { EC2, SecurityGroupRule } from "@aws-sdk/client-ec2";
+import type { Json } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { type BackendType, declare } from "../../backend/provisioner.js";
+import { isRefusal, refused } from "../../live/errors.js";
+import { objectsIn } from "../../registry/values.js";
+import { ec2, marked, tagging, where } from "./api.js";
+import { checkGroupIsUnused } from "./dependents.js";
+import {
+  defaultVpcId,
+  type Direction,
+  groupIdOf,
+  isFromAnotherAccount,
+  OPEN_EGRESS,
+  type Rule,
+  ruleFrom,
+  RuleSet,
+} from "./group-rules.js";
+
+const DIRECTIONS = ["Ingress", "Egress"] as const;
+const LIMITS = "Rules are stored, not enforced.";
+
+function rulesFrom({ api, target }: Call<EC2>, list: Json | undefined): Promise<Rule>[] {
+  return objectsIn(list)
+    .filter((written) => !isFromAnotherAccount(written, target.accountId))
+    .map((written) => ruleFrom(api, written));
+}
+
+/** A rule that is refused was never added, which matters when its update is rolled back. */
+function unlessRefused(rule: Promise<Rule>): Promise<Rule[]> {
+  return rule.then(
+    (valid) => [valid],
+    (error: unknown) => {
+      if (isRefusal(error)) return [];
+      throw error;
+    },
+  );
+}
+
+export const SecurityGroup = declare(ec2, {
+  async read({ api, id }) {
+    const named = async (): Promise<object> => where({ "group-name": id, "vpc-id": await defaultVpcId(api) });
+    return (await api.describeSecurityGroups(id.startsWith("sg-") ? { GroupIds: [id] } : await named()))
+      .SecurityGroups?.[0];
+  },
+  async find({ api, text, resource }) {
+    const named = where({ "group-name": resource.name, "vpc-id": text("VpcId") ?? (await defaultVpcId(api)) });
+    const { SecurityGroups = [] } = await api.describeSecurityGroups(named);
+    return SecurityGroups.map(({ GroupId, GroupName }) => (text("VpcId") ? GroupId : GroupName));
+  },
+  async create(call) {
+    const { api, text, resource } = call;
+    const VpcId = text("VpcId");
+    // moto would make a group in a VPC that does not exist.
+    if (VpcId) await api.describeVpcs({ VpcIds: [VpcId] });
+    const input = { GroupName: resource.name, Description: text("GroupDescription"), VpcId };
+    const { GroupId } = await api.createSecurityGroup({ ...input, ...marked(call, "security-group") });
+    return VpcId ? GroupId : resource.name;
+  },
+  async configure(change) {
+    for (const direction of DIRECTIONS.filter((one) => change.changed(`SecurityGroup${one}`))) {
+      const property = `SecurityGroup${direction}`;
+      const wanted = await Promise.all(rulesFrom(change, change.properties[property]));
+      const previous = (await Promise.all(rulesFrom(change, change.previous[property]).map(unlessRefused))).flat();
+      // The first egress rules take the default's place, and it does not come back when they go.
+      const replacesDefault = direction === "Egress" && previous.length === 0 && wanted.length > 0;
+      const rules = new RuleSet(change.api, change.current.GroupId, direction);
+      await rules.change(replacesDefault ? OPEN_EGRESS : previous, wanted);
+    }
+  },
+  async delete({ api, current: { GroupId = "" } }) {
+    await checkGroupIsUnused(api, GroupId);
+    await api.deleteSecurityGroup({ GroupId });
+  },
+  tags: tagging(({ current }) => current.GroupId),
+  attributes: ({ current: { GroupId, VpcId } }) => ({ GroupId, VpcId }),
+  note: ({ target: { properties, accountId } }) =>
+    objectsIn(properties.SecurityGroupIngress).some((written) => isFromAnotherAccount(written, accountId))
+      ? "Rules for another account's security group were not applied."
+      : undefined,
+  limits: LIMITS,
+});
+
+function standaloneRule(direction: Direction): BackendType {
+  async function groupOf({ api, text }: Call<EC2>): Promise<string> {
+    const [id, name] = [text("GroupId"), text("GroupName")];
+    const group = id ?? name;
+    if (group === undefined)
+      throw refused("MissingParameter", "Exactly one of GroupName and GroupId must be specified");
+    return groupIdOf(api, group);
+  }
+
+  /** The default rule goes with the first other one, unless the group itself asks for it. */
+  async function closeDefaultEgress({ target }: Call<EC2>, group: string, rules: RuleSet): Promise<void> {
+    const written = await target.lookUp?.("AWS::EC2::SecurityGroup", group);
+    if (objectsIn(written?.properties.SecurityGroupEgress).length > 0) return;
+    const isDefault = ({ SecurityGroupRuleId = "", Description }: SecurityGroupRule): boolean =>
+      !Description && !target.records?.claims(SecurityGroupRuleId);
+    await rules.revoke((await rules.like(OPEN_EGRESS)).filter(isDefault));
+  }
+
+  return declare(ec2, {
+    read: async ({ api, id }) =>
+      (await api.describeSecurityGroupRules({ SecurityGroupRuleIds: [id] })).SecurityGroupRules?.[0],
+    async find(call) {
+      const rules = new RuleSet(call.api, await groupOf(call), direction);
+      return (await rules.like([await ruleFrom(call.api, call.properties)])).map((one) => one.SecurityGroupRuleId);
+    },
+    // It may be like the default rule, which it replaces. EC2 refuses any other twin.
+    allowsTwins: direction === "Egress",
+    unavailable: ({ properties, target }) =>
+      isFromAnotherAccount(properties, target.accountId)
+        ? "The backend cannot refer to another account's security group."
+        : undefined,
+    async create(call) {
+      const [group, rule] = await Promise.all([groupOf(call), ruleFrom(call.api, call.properties)]);
+      const rules = new RuleSet(call.api, group, direction);
+      if (direction === "Egress") await closeDefaultEgress(call, group, rules);
+      return rules.authorize(rule);
+    },
+    async update({ api, id, properties, current }) {
+      const { Description = "", ...rule } = await ruleFrom(api, properties);
+      const SecurityGroupRules = [{ SecurityGroupRuleId: id, SecurityGroupRule: { ...rule, Description } }];
+      await api.modifySecurityGroupRules({ GroupId: current.GroupId, SecurityGroupRules });
+    },
+    delete: ({ api, current }) => new RuleSet(api, current.GroupId, direction).revoke([current]),
+    defaults: { Description: "" },
+    handles: ["SourceSecurityGroupOwnerId"],
+    limits: LIMITS,
+  });
+}
+
+export const SecurityGroupIngress = standaloneRule("Ingress");
+export const SecurityGroupEgress = standaloneRule("Egress");
