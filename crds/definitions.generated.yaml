@@ -421,6 +421,9 @@ spec:
                   type: array
                   items:
                     type: string
+                notifiedThrough:
+                  description: The number of the last event that has been published to them.
+                  type: integer
                 roleARN:
                   type: string
                 rollbackConfiguration:

@@ -1,7 +1,6 @@
-import { backendFor, NO_BACKENDS } from "../crds/backends.js";
 import type { Tier } from "../crds/schemas/cloud-resource.js";
 import { BACKEND_TYPES } from "./backend/types.js";
-import type { Connection } from "./live/connection.js";
+import { type Connection, hasBackend } from "./live/connection.js";
 import { type Provisioner, ProvisioningError } from "./provisioner.js";
 import { recordedProvisioner } from "./recorded/provisioner.js";
 import { LAMBDA_PROVISIONERS } from "./services/lambda/index.js";
@@ -30,7 +29,7 @@ export const BUILT_IN = new Map<string, (connection: Connection) => Provisioner>
 function inBackend(typeName: string, connection: Connection, tier: Tier | undefined): Provisioner | undefined {
   const type = BACKEND_TYPES.get(typeName);
   if (!type) return undefined;
-  if (backendFor(connection.backends ?? NO_BACKENDS, type.signingName)) return type.provisioner(connection, typeName);
+  if (hasBackend(connection, type.signingName)) return type.provisioner(connection, typeName);
   if (tier !== "backend") return undefined;
   const message = `Stackyard: this resource was made in a backend, and there is none for ${type.signingName} now.`;
   const refuse = (): Promise<never> => Promise.reject(new ProvisioningError(message));

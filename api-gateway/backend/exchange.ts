@@ -21,6 +21,8 @@ export interface BackendRequest {
   /** With its query. */
   path: string;
   headers: IncomingHttpHeaders;
+  /** The gateway's own, which are passed on whatever their names. */
+  ownHeaders?: Record<string, string>;
   body: Buffer;
 }
 
@@ -52,7 +54,12 @@ export async function exchange(caller: Caller, request: BackendRequest): Promise
   const origin = backendFor(backends, service);
   if (!origin) throw new AwsError("UnsupportedOperation", `Stackyard has no backend for the service ${service}.`);
   const passed = Object.entries(request.headers).filter(([name]) => PASSED_HEADERS.test(name));
-  const headers = { ...Object.fromEntries(passed), ...identity(location, service), "content-length": body.length };
+  const headers = {
+    ...Object.fromEntries(passed),
+    ...request.ownHeaders,
+    ...identity(location, service),
+    "content-length": body.length,
+  };
   try {
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       // A connection of its own: one that is kept could be closed just as a write is sent on it.

@@ -32,6 +32,13 @@ async function pass(call: Intercepted, [interceptor, ...rest]: Interceptor[]): P
   return answer;
 }
 
+export function forward(call: Intercepted): Promise<BackendAnswer> {
+  const { request, context } = call;
+  checkRoute(request);
+  if (context.auth.mode === "sigv4") checkOwnAccount(request, context.location.accountId);
+  return pass(call, INTERCEPTORS.get(request.service) ?? []);
+}
+
 function originOf(request: Request, { endpoint }: Context): string {
   const scheme = request.get("X-Forwarded-Proto") === "https" ? "https" : "http";
   return URL.parse(`${scheme}://${request.headers.host ?? ""}`)?.origin ?? endpoint;
@@ -43,10 +50,7 @@ export function forwarding(service: string): Service["handle"] {
     const sent: BackendRequest = { service, method: request.method, path: request.url, headers: request.headers, body };
     const action = actionOf(request, body);
     context.log.setBindings({ action });
-    checkRoute(sent);
-    if (context.auth.mode === "sigv4") checkOwnAccount(sent, context.location.accountId);
-    const call = { request: sent, context, action, origin: originOf(request, context) };
-    const answer = await pass(call, INTERCEPTORS.get(service) ?? []);
+    const answer = await forward({ request: sent, context, action, origin: originOf(request, context) });
     for (const [name, value] of Object.entries(answer.headers)) {
       if (value !== undefined && RETURNED_HEADERS.test(name)) response.setHeader(name, value);
     }

@@ -1,5 +1,6 @@
 // Where the gateway has a say in a service that it otherwise forwards.
 import type { Context } from "../service.js";
+import { routeExecutions } from "../states/in-backend.js";
 import type { BackendAnswer, BackendRequest } from "./exchange.js";
 import { localizeQueueUrls } from "./queue-urls.js";
 
@@ -19,4 +20,7 @@ export type Interceptor = (
 ) => Promise<BackendAnswer>;
 
 /** By signing name, outermost first. */
-export const INTERCEPTORS = new Map<string, Interceptor[]>([["sqs", [localizeQueueUrls]]]);
+export const INTERCEPTORS = new Map<string, Interceptor[]>([
+  ["sqs", [localizeQueueUrls]],
+  ["states", [routeExecutions]],
+]);

@@ -4,10 +4,10 @@ import { abandonRequest } from "../callbacks/index.js";
 import { AwsError } from "../errors.js";
 import { enqueue, type JobKind, type Rescheduled } from "../jobs/job.js";
 import type { Context } from "../service.js";
-import { addressOf, findFunction, logGroupOf } from "./functions.js";
+import { errorIn, eventConfigOf, type Outcome, reportOutcome } from "./destinations.js";
+import { type Addressed, addressOf, findFunction, logGroupOf } from "./functions.js";
 import { checkPayload, invokeFound, specOf } from "./invoke.js";
 import { appendLog } from "./logs/store.js";
-import { LATEST } from "./record.js";
 
 const MAX_EVENT_BYTES = 1024 * 1024;
 /** AWS waits one minute, then two. */
@@ -28,60 +28,51 @@ export interface QueuedEvent {
   attempts: number;
 }
 
-export interface EventFailure {
-  condition: "RetriesExhausted" | "EventAgeExceeded" | "NotInvokable";
-  /** The function's error as JSON text, or why it did not run. */
-  detail: string;
-}
-
-function errorIn(detail: string): string {
-  const { errorMessage } = (detail.startsWith("{") ? JSON.parse(detail) : {}) as { errorMessage?: unknown };
-  return (typeof errorMessage === "string" ? errorMessage : detail).slice(0, 512).replace(/\.?$/, ".");
-}
-
-/** If this throws, the last attempt is repeated. */
-async function giveUp(context: Context, event: QueuedEvent, { condition, detail }: EventFailure): Promise<undefined> {
+/** If this throws, the last attempt is repeated. `target` is absent if the function is. */
+async function giveUp(context: Context, event: QueuedEvent, outcome: Outcome, target?: Addressed): Promise<undefined> {
   const { name } = addressOf(context.location, { FunctionName: event.arn });
-  const message = `Stackyard: The event ${event.requestId} was dropped (${condition}): ${detail.slice(0, 1024)}`;
+  const message = `Stackyard: The event ${event.requestId} was dropped (${outcome.condition}): ${outcome.detail.slice(0, 1024)}`;
   await appendLog(context, logGroupOf(name), [{ timestamp: Date.now(), stream: "stackyard", message }]);
-  await abandonRequest(context, event.payload, `The function failed without answering: ${errorIn(detail)}`);
+  const error = errorIn(outcome).slice(0, 512).replace(/\.?$/, ".");
+  await abandonRequest(context, event.payload, `The function failed without answering: ${error}`);
+  if (target) await reportOutcome(context, target, event, outcome);
   return undefined;
 }
 
 async function deliver(event: QueuedEvent, context: Context): Promise<Rescheduled<QueuedEvent> | undefined> {
   const { arn, requestId, payload, queuedAt } = event;
+  const attempted = { ...event, attempts: event.attempts + 1 };
   let retries = DEFAULT_RETRIES;
-  let detail: string;
+  let target: Addressed | undefined;
+  let outcome: Outcome;
   try {
-    const target = await findFunction(context, { FunctionName: arn });
-    const config = target.record.eventConfigs.find(({ qualifier }) => qualifier === (target.qualifier ?? LATEST));
+    target = await findFunction(context, { FunctionName: arn });
     const { MaximumRetryAttempts = retries, MaximumEventAgeInSeconds = DEFAULT_MAX_AGE_SECONDS } =
-      config?.settings ?? {};
+      eventConfigOf(target);
     retries = MaximumRetryAttempts;
     if (Date.now() - queuedAt > MaximumEventAgeInSeconds * 1000) {
-      await giveUp(context, event, {
-        condition: "EventAgeExceeded",
-        detail: "It waited too long for its turn.",
-      });
-      return;
+      const detail = "It waited too long for its turn.";
+      await giveUp(context, event, { condition: "EventAgeExceeded", detail, ran: false }, target);
+      return undefined;
     }
     // As on AWS, this is the way to switch a function off.
     if (target.record.reservedConcurrency === 0) throw new AwsError("Throttled", "The reserved concurrency is 0.");
     const result = await invokeFound(context, target, payload, { requestId, signal: context.signal });
-    if (!result.failed) return undefined;
-    detail = result.payload;
+    outcome = { condition: result.failed ? "RetriesExhausted" : "Success", detail: result.payload, ran: true };
   } catch (error) {
     if (!(error instanceof AwsError) || context.signal.aborted) throw error;
     // The longer it has waited, the less often it asks.
     const delayMs = Math.min(RETRY_STEP_MS / 2 + (Date.now() - queuedAt) / 4, MAX_WAIT_MS);
     if (error.status === 429) return { state: event, delayMs };
-    if (error.status < 500) return giveUp(context, event, { condition: "NotInvokable", detail: error.message });
+    outcome = { condition: "RetriesExhausted", detail: error.message, ran: false };
+    if (error.status < 500) return giveUp(context, event, { ...outcome, condition: "NotInvokable" }, target);
     // A runner that was lost gets every retry, and one more: that is not the function's failure.
-    [detail, retries] = [error.message, DEFAULT_RETRIES + 1];
+    retries = DEFAULT_RETRIES + 1;
   }
-  const attempts = event.attempts + 1;
-  if (attempts > retries) return giveUp(context, { ...event, attempts }, { condition: "RetriesExhausted", detail });
-  return { state: { ...event, attempts }, delayMs: attempts * RETRY_STEP_MS };
+  if (target && outcome.condition === "Success")
+    return reportOutcome(context, target, attempted, outcome).then(() => undefined);
+  if (attempted.attempts > retries) return giveUp(context, attempted, outcome, target);
+  return { state: attempted, delayMs: attempted.attempts * RETRY_STEP_MS };
 }
 
 export const eventInvocation: JobKind<QueuedEvent> = { name: "lambda-event", run: deliver };

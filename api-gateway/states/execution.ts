@@ -1,7 +1,8 @@
 // An execution is a job that runs one task each time it is due.
+import type { StartExecutionInput } from "@aws-sdk/client-sfn";
 import { own } from "../../operator/engine/values.js";
 import { AwsError } from "../errors.js";
-import type { JobKind } from "../jobs/job.js";
+import { enqueue, type JobKind } from "../jobs/job.js";
 import { invokeFunction } from "../lambda/invoke.js";
 import type { Context } from "../service.js";
 import { advance, type Machine, type Position, type TaskResult } from "./machine.js";
@@ -36,3 +37,25 @@ export const execution: JobKind<Execution> = {
     return { state: { machine, at: position, tasks: tasks + 1 }, delayMs: seconds * 1000 };
   },
 };
+
+export function parseJson(text: string, code: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new AwsError(code, `${what} is not valid JSON.`);
+  }
+}
+
+/** Resolves to the execution's ARN. */
+export async function startExecution(
+  context: Context,
+  machine: Machine,
+  request: StartExecutionInput,
+): Promise<string> {
+  const { stateMachineArn = "", name = context.requestId, input = "{}" } = request;
+  parseJson(input, "InvalidExecutionInput", "The execution's input");
+  const executionArn = `${stateMachineArn.replace(":stateMachine:", ":execution:")}:${name}`;
+  const at = { state: machine.StartAt, input, retries: [] };
+  await enqueue(context, execution, { machine, at, tasks: 0 }, { id: executionArn });
+  return executionArn;
+}

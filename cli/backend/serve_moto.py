@@ -18,6 +18,9 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
 )
 
+sys.path.insert(0, os.path.dirname(__file__))
+
+import executions
 from moto.core.base_backend import AccountSpecificBackend
 from moto.moto_api._internal import mock_random
 from moto.server import DomainDispatcherApplication, create_backend_app
@@ -64,7 +67,8 @@ def application(environ, start_response):
         start_response("404 Not Found", [("Content-Length", "0")])
         return []
     current.generator.seed(environ.get("HTTP_X_STACKYARD_SEED"))
-    return moto(environ, start_response)
+    executions.begin_request(environ)
+    return moto(environ, lambda status, headers, *rest: start_response(status, [*headers, executions.RESPONSE_HEADER], *rest))
 
 
 logging.getLogger("werkzeug").setLevel(logging.WARNING)

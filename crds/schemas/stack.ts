@@ -144,6 +144,7 @@ const status = z.object({
   tags: z.record(z.string(), z.string()).optional(),
   capabilities: z.array(capabilitySchema).optional(),
   notificationARNs: z.array(z.string()).optional(),
+  notifiedThrough: z.int().optional().describe("The number of the last event that has been published to them."),
   roleARN: z.string().optional(),
   rollbackConfiguration: rollbackConfigurationSchema.optional(),
   timeoutInMinutes: z.int().optional(),

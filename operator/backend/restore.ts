@@ -34,6 +34,10 @@ function lostAttributes(before: JsonObject, after: JsonObject): string | undefin
   return lost.length > 0 ? `Fn::GetAtt still gives what could not be restored: ${lost.join(", ")}.` : undefined;
 }
 
+function isSettled({ metadata, status }: CloudResource): boolean {
+  return status?.phase === "Complete" && status.observedGeneration === metadata.generation;
+}
+
 function remake(cluster: Cluster, resource: CloudResource): Promise<Fate> {
   const { physicalId = "", restoredAs: earlier } = resource.status ?? {};
   return call(cluster, resource, false, async ({ provisioner, target }) => {
@@ -41,8 +45,10 @@ function remake(cluster: Cluster, resource: CloudResource): Promise<Fate> {
     // Without the records, it waits for a later round instead of falling to the recorded tier.
     const afresh = { physicalId: undefined, attributes: undefined, intent: undefined, records: undefined };
     const made = await provisioner.create({ ...target, ...afresh });
+    // An update that is under way has changed the properties, and is about to report new attributes.
+    const before = isSettled(resource) ? target.attributes : undefined;
     if (sameButForOrigin(made.physicalId, physicalId))
-      return { resource, remade: true, problem: lostAttributes(target.attributes ?? {}, made.attributes) };
+      return { resource, remade: true, problem: lostAttributes(before ?? {}, made.attributes) };
     const problem = `Its id could not be restored: it is now ${made.physicalId}, while Ref still gives ${physicalId}.`;
     return { resource, remade: true, restoredAs: made.physicalId, problem };
   });

@@ -19,6 +19,7 @@ import { saveStatus } from "../status.js";
 import { sendTasks } from "./effects.js";
 import { publishExports } from "./exports.js";
 import { releaseUnusedImports } from "./imports.js";
+import { sendNotifications } from "./notifications.js";
 import { type Pacing, publishStatus } from "./publish.js";
 import { announceStep } from "./report.js";
 import { consult } from "./world.js";
@@ -153,7 +154,7 @@ export class StackController {
     await publishExports(owner, step.state);
     await releaseUnusedImports(owner, step.state);
     const sending = sendTasks(owner, step.effects, rejections);
-    const publishing = publishStatus(owner, step, scratch);
+    const publishing = sendNotifications(owner, step, scratch).then(() => publishStatus(owner, step, scratch));
     // Neither may still be running when the next step starts.
     await Promise.allSettled([sending, publishing]);
     const [, publishAt] = await Promise.all([sending, publishing]);

@@ -10,13 +10,14 @@ import type { Step } from "../engine/lifecycle/next.js";
 import { statusOf } from "../engine/lifecycle/status.js";
 import { isBusy } from "../engine/lifecycle/statuses.js";
 import { sameStatus, saveStatus } from "../status.js";
+import type { Cursor } from "./notifications.js";
 import { writeOutputs } from "./outputs.js";
 import { standingOf } from "./report.js";
 
-/** A status that differs only in its resource counts is written no more often than this. */
+/** A status that differs only in its counts is written no more often than this. */
 const PROGRESS_INTERVAL_MS = 500;
 
-export interface Pacing {
+export interface Pacing extends Cursor {
   statusWrittenAt: number;
 }
 
@@ -45,10 +46,11 @@ function warnOfBadSettings({ cluster, stack }: Owner): void {
 /** Returns when to try again, if the write was put off. */
 export async function publishStatus(owner: Owner, step: Step, pacing: Pacing): Promise<number | undefined> {
   const { cluster, stack } = owner;
-  const status = await statusAfter(owner, step);
+  const status = { ...(await statusAfter(owner, step)), notifiedThrough: pacing.notified };
   if (sameStatus(stack.status, status)) return undefined;
   const dueAt = pacing.statusWrittenAt + PROGRESS_INTERVAL_MS;
-  if (Date.now() < dueAt && sameStatus({ ...stack.status, resources: status.resources }, status)) return dueAt;
+  const { resources, notifiedThrough } = status;
+  if (Date.now() < dueAt && sameStatus({ ...stack.status, resources, notifiedThrough }, status)) return dueAt;
   if (status.operation?.id !== stack.status?.operation?.id) warnOfBadSettings(owner);
   await settleChangeSets(cluster, { ...stack, status });
   await saveStatus(cluster.stacks, stack, status);

@@ -1,5 +1,6 @@
 // Answers the engine's questions from the cluster.
 import type { DeploymentSpec } from "../../crds/schemas/deployment.js";
+import { hasBackend } from "../../provisioners/live/connection.js";
 import { resourceType } from "../../provisioners/registry/index.js";
 import { settingsOf } from "../accounts.js";
 import type { Cluster, Owner } from "../cluster.js";
@@ -10,6 +11,7 @@ import { separate } from "../engine/secrets.js";
 import type { Template } from "../engine/template/model.js";
 import { requireServiceRole } from "../roles.js";
 import { readSsmParameter } from "../services.js";
+import { alarmStates } from "./alarms.js";
 import { claimExports, importValue } from "./exports.js";
 import { nameHolders } from "./name-holders.js";
 import { observeResources } from "./observations.js";
@@ -72,6 +74,9 @@ export async function consult<R>(owner: Owner, subject: Subject, run: (world: Wo
       ssmParameter: (name) => ask(["ssm", name], () => readSsmParameter(cluster.connection, identity, name)),
       nameHolders: (claims) => ask(["names", claims], () => nameHolders(owner, claims)),
       claimExports: (claims, { hold }) => ask(["exports", claims, hold], () => claimExports(owner, claims, hold)),
+      alarmStates: hasBackend(cluster.connection, "monitoring")
+        ? (arns) => ask(["alarms", arns], () => alarmStates(owner, arns))
+        : undefined,
       lookup: (lookup) =>
         ask([lookup], () =>
           lookup.kind === "import"

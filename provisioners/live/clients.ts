@@ -36,3 +36,6 @@ export const secretsManagerClient = clients(
   async (config) => new (await import("@aws-sdk/client-secrets-manager")).SecretsManager(config),
 );
 export const lambdaClient = clients(async (config) => new (await import("@aws-sdk/client-lambda")).Lambda(config));
+export const cloudWatchClient = clients(
+  async (config) => new (await import("@aws-sdk/client-cloudwatch")).CloudWatch(config),
+);

@@ -1,5 +1,5 @@
 import { Agent } from "node:http";
-import type { Backends } from "../../crds/backends.js";
+import { backendFor, type Backends, NO_BACKENDS } from "../../crds/backends.js";
 import { type Auth, OPEN } from "../../crds/credentials/auth.js";
 import { type SessionCredentials, startSession } from "../../crds/credentials/sessions.js";
 import type { Location } from "../../crds/resource-type.js";
@@ -13,6 +13,16 @@ export interface Connection {
   backends?: Backends;
   /** Awaited before every call, so that an operator that has lost its Lease makes none. */
   fence?: () => Promise<void>;
+}
+
+export function hasBackend({ backends = NO_BACKENDS }: Connection, signingName: string): boolean {
+  return backendFor(backends, signingName) !== undefined;
+}
+
+/** Whether a built-in service can deliver to the function, queue, topic or event bus that this ARN names. */
+export function canDeliverTo(connection: Connection, arn: string): boolean {
+  const service = arn.split(":")[2] ?? "";
+  return service === "lambda" || (["sqs", "sns", "events"].includes(service) && hasBackend(connection, service));
 }
 
 export interface ClientConfig {

@@ -2,7 +2,8 @@ import type * as api from "@aws-sdk/client-s3";
 import { checkAcl, describeAcl, requestedGrants } from "../acl.js";
 import { changeBucket, documentOf, getBucket, openBucket, withDocument } from "../buckets.js";
 import type { Call, Input } from "../call.js";
-import { amendVersion, findVersion } from "../versions.js";
+import { notify } from "../notifications.js";
+import { amendVersion, findVersion, shownVersionId } from "../versions.js";
 
 export async function getBucketAcl(input: Input<api.GetBucketAclRequest>, call: Call): Promise<api.GetBucketAclOutput> {
   return describeAcl(documentOf(await getBucket(call, input.Bucket), "acl") as api.Grant[] | undefined, call);
@@ -25,5 +26,10 @@ export async function putObjectAcl(input: Input<api.PutObjectAclRequest>, call: 
   const bucket = await openBucket(call, input.Bucket);
   const grants = requestedGrants(input, call);
   checkAcl(bucket, grants);
-  await amendVersion(bucket, { key: input.Key, versionId: input.VersionId }, { grants });
+  const version = await amendVersion(bucket, { key: input.Key, versionId: input.VersionId }, { grants });
+  await notify(call, bucket, "ObjectAcl:Put", {
+    key: input.Key,
+    etag: version.etag,
+    versionId: shownVersionId(bucket, version),
+  });
 }

@@ -7,7 +7,7 @@ import type { Bodies } from "../disk/bodies.js";
 import type { ObjectVersion, Part, Upload } from "../disk/format.js";
 import { hasCode, invalidRequest, malformedXml, S3Error } from "../errors.js";
 import { splitOnce } from "../wire/address.js";
-import { commitObject, describeWritten } from "./put.js";
+import { commitObject, describeWritten, notifyOfWrite } from "./put.js";
 
 type Request = Input<api.CompleteMultipartUploadRequest>;
 
@@ -122,6 +122,7 @@ export async function completeMultipartUpload(input: Request, call: Call): Promi
   const { Bucket, Key } = input;
   const bucket = await openBucket(call, Bucket);
   const version = await complete(input, bucket, call);
+  await notifyOfWrite(call, bucket, "ObjectCreated:CompleteMultipartUpload", Key, version);
   const { url = "", headers } = call.request.message;
   const Location = `http://${headers.host ?? ""}${splitOnce(url, "?")[0]}`;
   return { ...describeWritten(bucket, version), Bucket, Key, Location };

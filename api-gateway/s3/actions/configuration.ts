@@ -4,6 +4,7 @@ import { changeBucket, documentOf, getBucket, withDocument } from "../buckets.js
 import type { Action, Call } from "../call.js";
 import { type Configuration, CONFIGURATION_LISTS, CONFIGURATIONS } from "../configurations.js";
 import { invalidArgument, S3Error } from "../errors.js";
+import { sendTestEvents } from "../notifications.js";
 
 type Request = Record<string, unknown> & { Bucket: string };
 type ListRequest = Request & { Id: string; ContinuationToken?: string };
@@ -23,9 +24,12 @@ function actionsFor(subresource: string, configuration: Configuration): Record<s
     async [`Put${operations}`](input: Request, call: Call) {
       const document = input[member];
       if (!document) throw new S3Error("MissingRequestBodyError", "Request Body is empty");
+      const before =
+        subresource === "notification" && !input.SkipDestinationValidation && (await getBucket(call, input.Bucket));
       const changed = await changeBucket(call, input.Bucket, (bucket) =>
         withDocument(bucket.spec, subresource, rule?.(document as never, bucket, input as never) ?? document),
       );
+      if (before) await sendTestEvents(call, before, changed);
       return documentOf(changed, subresource);
     },
     [deleteOperation]: ({ Bucket }: Request, call: Call) =>

@@ -9,7 +9,7 @@ import { hasCode, invalidArgument, invalidRequest, preconditionFailed } from "..
 import { lengthOf, parseCopyRange } from "../ranges.js";
 import { lastModified, openVersion, shownVersionId } from "../versions.js";
 import { parseCopySource } from "../wire/address.js";
-import { commitObject, describeWritten, MAX_BODY_BYTES } from "./put.js";
+import { commitObject, describeWritten, MAX_BODY_BYTES, notifyOfWrite } from "./put.js";
 import { openPart, storePart } from "./uploads.js";
 
 type SourceRequest = Omit<Input<api.UploadPartCopyRequest>, "PartNumber" | "UploadId">;
@@ -77,6 +77,7 @@ export async function copyObject(input: Input<api.CopyObjectRequest>, call: Call
       const object = { ...given, metadata, tags, ...body, etag: digests.etag, checksum: digests.checksum(algorithm) };
       return folder.locked(() => commitObject(bucket, input, object));
     });
+    await notifyOfWrite(call, bucket, "ObjectCreated:Copy", input.Key, version);
     const written = describeWritten(bucket, version);
     return { ...written, CopyObjectResult: { ...written, LastModified: lastModified(version) } };
   });

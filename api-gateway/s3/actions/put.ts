@@ -5,6 +5,7 @@ import { algorithmNamed, checksumMember, DEFAULT_ALGORITHM } from "../checksums.
 import { checkWrite, type WriteConditions } from "../conditions.js";
 import { describeObject } from "../description.js";
 import type { NewObject, ObjectVersion } from "../disk/format.js";
+import { type EventName, notify } from "../notifications.js";
 import { currentOf, pushVersion, shownVersionId } from "../versions.js";
 
 /** Of one upload, copy or part. */
@@ -32,6 +33,17 @@ export function describeWritten(bucket: OpenBucket, version: ObjectVersion): api
   };
 }
 
+export function notifyOfWrite(
+  call: Call,
+  bucket: OpenBucket,
+  name: EventName,
+  key: string,
+  version: ObjectVersion,
+): Promise<void> {
+  const { size, etag } = version;
+  return notify(call, bucket, name, { key, size, etag, versionId: shownVersionId(bucket, version) });
+}
+
 export async function putObject(input: Input<api.PutObjectRequest>, call: Call): Promise<api.PutObjectOutput> {
   const bucket = await openBucket(call, input.Bucket);
   const { folder } = bucket;
@@ -42,5 +54,6 @@ export async function putObject(input: Input<api.PutObjectRequest>, call: Call):
     const object = { ...description, ...body, etag: digests.etag, checksum: digests.checksum(algorithm) };
     return folder.locked(() => commitObject(bucket, input, object));
   });
+  await notifyOfWrite(call, bucket, "ObjectCreated:Put", input.Key, version);
   return describeWritten(bucket, version);
 }

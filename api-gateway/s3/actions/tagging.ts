@@ -3,6 +3,7 @@ import { changeBucket, getBucket, openBucket } from "../buckets.js";
 import type { Call, Input } from "../call.js";
 import type { Tags } from "../disk/format.js";
 import { S3Error } from "../errors.js";
+import { type EventName, notify } from "../notifications.js";
 import { checkTags, isSystemTag, tagSetOf } from "../tags.js";
 import { amendVersion, findVersion, shownVersionId } from "../versions.js";
 
@@ -33,10 +34,17 @@ export function deleteBucketTagging({ Bucket }: Input<api.DeleteBucketTaggingReq
   return setBucketTags(call, Bucket, {});
 }
 
-async function setObjectTags(call: Call, input: ObjectRequest, tags: Tags): Promise<{ VersionId?: string }> {
+async function setObjectTags(
+  call: Call,
+  input: ObjectRequest,
+  tags: Tags,
+  event: EventName,
+): Promise<{ VersionId?: string }> {
   const bucket = await openBucket(call, input.Bucket);
   const version = await amendVersion(bucket, { key: input.Key, versionId: input.VersionId }, { tags });
-  return { VersionId: shownVersionId(bucket, version) };
+  const VersionId = shownVersionId(bucket, version);
+  await notify(call, bucket, event, { key: input.Key, etag: version.etag, versionId: VersionId });
+  return { VersionId };
 }
 
 export async function getObjectTagging(input: ObjectRequest, call: Call): Promise<api.GetObjectTaggingOutput> {
@@ -49,9 +57,9 @@ export async function putObjectTagging(
   input: Input<api.PutObjectTaggingRequest>,
   call: Call,
 ): Promise<api.PutObjectTaggingOutput> {
-  return setObjectTags(call, input, checkTags(input.Tagging.TagSet ?? [], "object"));
+  return setObjectTags(call, input, checkTags(input.Tagging.TagSet ?? [], "object"), "ObjectTagging:Put");
 }
 
 export function deleteObjectTagging(input: ObjectRequest, call: Call): Promise<api.DeleteObjectTaggingOutput> {
-  return setObjectTags(call, input, {});
+  return setObjectTags(call, input, {}, "ObjectTagging:Delete");
 }

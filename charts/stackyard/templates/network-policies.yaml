@@ -48,5 +48,13 @@ spec:
         - podSelector:
             matchLabels:
               {{- include "stackyard.selector" (list . "gateway") | nindent 14 }}
+  # The tasks of state machines call the gateway, by its name.
+  egress:
+    - ports: [{ port: 4566 }]
+      to:
+        - podSelector:
+            matchLabels:
+              {{- include "stackyard.selector" (list . "gateway") | nindent 14 }}
+    - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
 {{- end }}
 {{- end }}

@@ -11,6 +11,7 @@ import type { Run } from "./run.js";
 import { listedEntries } from "./state.js";
 import { finishTransforms } from "./transform.js";
 import { beginDelete, beginRollback, commit, enterCleanup, failedEntries, failureSummary } from "./transitions.js";
+import { isMonitoring, watchAlarms } from "./triggers.js";
 
 export function expressReason({ operation }: Run): string | undefined {
   return operation.mode === "EXPRESS"
@@ -107,10 +108,11 @@ function proceed(run: Run): void {
     throw new Refusal("Stack creation time exceeded the specified timeout");
   }
   if (!operation.checked) return;
+  watchAlarms(run);
   if (!mustHalt(run)) advanceResources(run, { haltOnFailure: operation.onFailure !== "DO_NOTHING" });
   if (failedEntries(run).length > 0) return;
   if (state.entries.some(({ task }) => task)) announceConfigured(run);
-  else succeed(run);
+  else if (!isMonitoring(run)) succeed(run);
 }
 
 export function advanceForward(run: Run): void {

@@ -62,6 +62,8 @@ export function next(input: Input, world: World): Step {
   const backlog = hasBacklog(run);
   const deadline =
     state.status === "CREATE_IN_PROGRESS" && !state.operation?.error ? state.operation?.deadline : undefined;
-  const wakeAt = backlog && !isBusy(state.status) && !run.blocked ? input.now : deadline;
+  const times = [deadline, run.wakeAt].filter((time) => time !== undefined);
+  const soonest = times.length > 0 && isBusy(state.status) ? Math.min(...times) : undefined;
+  const wakeAt = backlog && !isBusy(state.status) && !run.blocked ? input.now : soonest;
   return { state, events, warnings, backlog, blocked: run.blocked, wakeAt, effects: unsentTasks(run) };
 }

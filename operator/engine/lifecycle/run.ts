@@ -36,6 +36,8 @@ export class Run {
   /** Requests that were turned down. */
   readonly warnings: string[] = [];
   blocked = false;
+  /** When the rollback triggers are next to be looked at. */
+  wakeAt?: number;
 
   constructor(
     readonly input: Input,

@@ -102,6 +102,8 @@ export interface Operation {
   awaitingParent?: boolean;
   /** When a create times out, in milliseconds. */
   deadline?: number;
+  /** When the monitoring period of the rollback triggers ends, in milliseconds. */
+  monitoredUntil?: number;
   /** The checks that come before any resource have been made. */
   checked?: boolean;
   /** Why the operation fails, where no resource is to blame. */

@@ -24,6 +24,12 @@ function describeOperation({ operation, status }: StackState): StackStatus["oper
   return { id, type, onFailure, mode, retainExceptOnCreate, force, changeSetId, stackPolicyDuringUpdate };
 }
 
+function isWaiting({ entries, operation, status = "REVIEW_IN_PROGRESS" }: StackState): boolean {
+  if (operation?.monitoredUntil !== undefined && ["CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS"].includes(status))
+    return true;
+  return entries.some(({ task }) => task?.progress === "Waiting" || task?.progress === "Stabilizing");
+}
+
 /** The state machine as a Stack's `.status` shows it: all but the inventory, and with hidden values masked. */
 export function statusOf(state: StackState, stackId: string): StackStatus {
   const { deployment } = state;
@@ -32,8 +38,7 @@ export function statusOf(state: StackState, stackId: string): StackStatus {
     stackStatus: state.status,
     stackStatusReason: state.reason,
     detailedStatus: state.detailedStatus,
-    waiting:
-      state.entries.some(({ task }) => task?.progress === "Waiting" || task?.progress === "Stabilizing") || undefined,
+    waiting: isWaiting(state) || undefined,
     awaitingParent: state.operation?.awaitingParent,
     parentId: state.parent?.stackId,
     rootId: state.parent?.rootId,

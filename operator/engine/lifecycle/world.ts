@@ -40,6 +40,8 @@ export interface World extends Surroundings, ValidationWorld {
   transformed(occasion: string, job: TransformJob): string | undefined;
   /** An import is protected from then on, unless this is a preview. */
   lookup(lookup: Exclude<Lookup, { kind: "ssm" }>): Value;
+  /** The alarms' states, with undefined for one that is missing. Absent where nothing stands behind CloudWatch. */
+  alarmStates?(arns: string[]): (string | undefined)[];
   /** Refuses if the stack cannot have exactly these exports. With `hold`, nothing can then come between. */
   claimExports(claims: ExportClaim[], options: { hold: boolean }): void;
 }

@@ -48,6 +48,7 @@ export class Simulation {
   /** The chance that the operator dies at any one point. */
   crashiness = 0;
   luck = NO_FAILURES;
+  alarmStates: World["alarmStates"];
   private rejections = new Map<string, string>();
 
   constructor(private readonly random: () => number = () => 0.5) {
@@ -70,6 +71,7 @@ export class Simulation {
       ssmParameter: () => undefined,
       lookup: () => "",
       claimExports: () => undefined,
+      alarmStates: this.alarmStates,
       nameHolders: (claims) => claims.map(({ key }) => (this.cloud.has(key[0]!) ? "unmanaged" : "none")),
       observe: ({ seed }) => this.owned.find((held) => held.seed === seed),
       rejection: ({ id }) => this.rejections.get(id),

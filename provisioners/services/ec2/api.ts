@@ -29,8 +29,8 @@ export function tagging<State>(
 
 /** Reads, finds and tags a resource that has no name, and so is known by the tags that `marked` gave it. */
 export function nameless<State extends { Tags?: Tag[] }>(
-  idMember: keyof NoInfer<State>,
   describe: (api: EC2, ids?: string[]) => Promise<State[] | undefined>,
+  idMember: keyof NoInfer<State>,
 ): Pick<Declaration<EC2, State>, "read" | "find" | "allowsTwins" | "tags"> {
   return {
     read: async ({ api, id }) => (await describe(api, [id]))?.[0],

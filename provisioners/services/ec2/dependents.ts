@@ -8,7 +8,7 @@ import { where } from "./api.js";
 const TASK_INTERFACE = "moto ECS";
 
 export const isRunningOrStopped = ({ State }: Instance): boolean => State?.Name !== "terminated";
-export const isStanding = ({ State = "" }: NatGateway | VpcEndpoint): boolean => !/^(deleted|failed)$/i.test(State);
+export const isStanding = ({ State }: NatGateway | VpcEndpoint): boolean => !/^(deleted|failed)$/i.test(State ?? "");
 
 export function instancesOf(api: EC2, InstanceIds?: string[]): Promise<Instance[]> {
   return allPages(async (NextToken) => {

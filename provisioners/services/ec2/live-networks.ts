@@ -2,7 +2,7 @@ import type { EC2 } from "@aws-sdk/client-ec2";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
 import { only } from "../../backend/values.js";
-import { ec2, marked, nameless, where } from "./api.js";
+import { ec2, marked, nameless, tagging, where } from "./api.js";
 import { checkSubnetIsUnused, checkVpcIsUnused } from "./dependents.js";
 
 const DNS_DEFAULTS = { EnableDnsSupport: true, EnableDnsHostnames: false };
@@ -13,12 +13,12 @@ function fromPool({ text }: Call<EC2>): string | undefined {
   return isFromPool ? "The backend cannot take addresses from an IPAM pool." : undefined;
 }
 
-const vpcs = nameless("VpcId", async (api, VpcIds) => (await api.describeVpcs({ VpcIds })).Vpcs);
+const vpcs = nameless(async (api, VpcIds) => (await api.describeVpcs({ VpcIds })).Vpcs, "VpcId");
 
 export const VPC = declare(ec2, {
   find: vpcs.find,
   allowsTwins: true,
-  tags: vpcs.tags,
+  tags: tagging<unknown>(),
   async read(call) {
     const vpc = await vpcs.read(call);
     const [{ SecurityGroups }, { NetworkAcls }] = await Promise.all([
@@ -81,7 +81,7 @@ export const VPCCidrBlock = declare(ec2, {
   note: ({ current }) => (current.CidrBlock ? undefined : "The VPC's Ipv6CidrBlocks gives a stand-in for this range."),
 });
 
-const subnets = nameless("SubnetId", async (api, SubnetIds) => (await api.describeSubnets({ SubnetIds })).Subnets);
+const subnets = nameless(async (api, SubnetIds) => (await api.describeSubnets({ SubnetIds })).Subnets, "SubnetId");
 
 /** Given only a zone's id, moto makes the subnet that zone's default. */
 async function zoneOf({ api, text }: Call<EC2>): Promise<string | undefined> {
@@ -94,7 +94,7 @@ async function zoneOf({ api, text }: Call<EC2>): Promise<string | undefined> {
 export const Subnet = declare(ec2, {
   find: subnets.find,
   allowsTwins: true,
-  tags: subnets.tags,
+  tags: tagging<unknown>(),
   async read(call) {
     const subnet = await subnets.read(call);
     const { NetworkAcls } = await call.api.describeNetworkAcls(where({ "association.subnet-id": call.id }));

@@ -1,4 +1,4 @@
-import type { EC2, SecurityGroupRule } from "@aws-sdk/client-ec2";
+import type { EC2, SecurityGroup as Group, SecurityGroupRule } from "@aws-sdk/client-ec2";
 import type { Json } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
 import { type BackendType, declare } from "../../backend/provisioner.js";
@@ -72,7 +72,7 @@ export const SecurityGroup = declare(ec2, {
     await checkGroupIsUnused(api, GroupId);
     await api.deleteSecurityGroup({ GroupId });
   },
-  tags: tagging(({ current }) => current.GroupId),
+  tags: tagging<Group>(({ current }) => current.GroupId),
   attributes: ({ current: { GroupId, VpcId } }) => ({ GroupId, VpcId }),
   note: ({ target: { properties, accountId } }) =>
     objectsIn(properties.SecurityGroupIngress).some((written) => isFromAnotherAccount(written, accountId))

@@ -53,11 +53,11 @@ function settingsOf(target: Target, previous: JsonObject = {}): UpdateFunctionCo
   return { ...Object.fromEntries(settings), FunctionName: nameOf(target) };
 }
 
-function provisioned(target: Target): Provisioned {
+function provisioned(connection: Connection, target: Target): Provisioned {
   const model = typeModel(target.type);
   const physicalId = nameOf(target);
   const attributes = attributesOf(describeResource({ ...target, name: physicalId }, model), model);
-  return { physicalId, attributes, note: functionNote(target, physicalId) };
+  return { physicalId, attributes, note: functionNote(connection, target, physicalId) };
 }
 
 /** Undefined if there is no such function. */
@@ -116,11 +116,11 @@ export function lambdaFunction(connection: Connection): Provisioner {
         });
       }
       await setConcurrency(lambda, target);
-      return provisioned(target);
+      return provisioned(connection, target);
     },
     async update(target, previous) {
       await update(await lambdaClient(connection, target), target, previous);
-      return provisioned(target);
+      return provisioned(connection, target);
     },
     async delete(target) {
       const lambda = await lambdaClient(connection, target);

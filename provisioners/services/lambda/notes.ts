@@ -1,11 +1,12 @@
 // Says what a function, or something that hangs on one, will not do as it would on AWS.
 import type { JsonObject } from "../../../crds/json.js";
 import { languageOf } from "../../../runner/protocol.js";
+import { canDeliverTo, type Connection } from "../../live/connection.js";
 import type { Target } from "../../provisioner.js";
 import { textAt, valueAt } from "../../registry/values.js";
 
 const INERT = [
-  ...["DeadLetterConfig.TargetArn", "FileSystemConfigs", "VpcConfig", "CodeSigningConfigArn", "DurableConfig"],
+  ...["FileSystemConfigs", "VpcConfig", "CodeSigningConfigArn", "DurableConfig"],
   ...["TenancyConfig", "CapacityProviderConfig", "PublishToLatestPublished", "AcceleratorConfig"],
 ];
 
@@ -16,13 +17,22 @@ export function inertNote(properties: JsonObject, paths: string[]): string | und
   return given.length > 0 ? `These have no effect: ${given.join(", ")}.` : undefined;
 }
 
+/** Those of the paths whose ARNs nothing can be delivered to. */
+export function deadEnds(connection: Connection, properties: JsonObject, paths: string[]): string[] {
+  return paths.filter((path) => !canDeliverTo(connection, textAt(properties, path) ?? ""));
+}
+
 function invocationNote(properties: JsonObject): string | undefined {
   const runtime = textAt(properties, "Runtime");
   if (languageOf(runtime)) return undefined;
   return `This function cannot be invoked: only Node.js and Python 3 code runs, not ${runtime ?? "an image"}.`;
 }
 
-export function functionNote({ properties, accountId }: Target, name: string): string | undefined {
+export function functionNote(
+  connection: Connection,
+  { properties, accountId }: Target,
+  name: string,
+): string | undefined {
   const foreign = ((properties.Layers ?? []) as string[]).filter((arn) => arn.split(":")[4] !== accountId);
   const group = `/aws/lambda/${name}`;
   const logsElsewhere = (textAt(properties, "LoggingConfig.LogGroup") ?? group) !== group;
@@ -30,7 +40,7 @@ export function functionNote({ properties, accountId }: Target, name: string): s
     invocationNote(properties),
     foreign.length > 0 && `It runs without the layers of other accounts: ${foreign.join(", ")}.`,
     (logsElsewhere || textAt(properties, "LoggingConfig.LogFormat") === "JSON") && `Its log is text, in ${group}.`,
-    inertNote(properties, INERT),
+    inertNote(properties, [...deadEnds(connection, properties, ["DeadLetterConfig.TargetArn"]), ...INERT]),
   ];
   return notes.filter(Boolean).join(" ") || undefined;
 }

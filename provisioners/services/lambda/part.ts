@@ -12,7 +12,7 @@ export interface Part<Properties, Made> {
   /** Absent where every change replaces it. */
   update?(lambda: Lambda, properties: Properties, target: Target): Promise<Made>;
   remove(lambda: Lambda, properties: Properties, made: Made): Promise<unknown>;
-  describe(made: Made, target: Target): Provisioned;
+  describe(made: Made, target: Target, connection: Connection): Provisioned;
 }
 
 export function partProvisioner<Properties, Made>(
@@ -22,7 +22,7 @@ export function partProvisioner<Properties, Made>(
     const provision = async (target: Target, isUpdate: boolean): Promise<Provisioned> => {
       const args = [await ownersClient(connection, target), target.properties as Properties, target] as const;
       const made = isUpdate && part.update ? await part.update(...args) : await ifFound(part.find(...args));
-      return part.describe(made ?? (await part.create(...args)), target);
+      return part.describe(made ?? (await part.create(...args)), target, connection);
     };
     return {
       tier: "built-in",

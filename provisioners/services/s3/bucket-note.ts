@@ -1,5 +1,6 @@
-import type { JsonObject } from "../../../crds/json.js";
-import { textAt } from "../../registry/values.js";
+import type { Json, JsonObject } from "../../../crds/json.js";
+import { canDeliverTo, type Connection, hasBackend } from "../../live/connection.js";
+import { objectsIn, textAt, valueAt } from "../../registry/values.js";
 import { effectiveProperties } from "./bucket-configuration.js";
 
 /** What S3 stores and returns, and does nothing about. */
@@ -13,7 +14,6 @@ const INERT = {
   LifecycleConfiguration: "lifecycle rules",
   LoggingConfiguration: "access logging",
   MetricsConfigurations: "metrics",
-  NotificationConfiguration: "notifications",
   ObjectLockConfiguration: "Object Lock",
   ReplicationConfiguration: "replication",
   WebsiteConfiguration: "website hosting",
@@ -22,9 +22,19 @@ const INERT = {
 const IGNORED = ["MetadataConfiguration", "MetadataTableConfiguration"];
 const ENCRYPTION = "BucketEncryption.ServerSideEncryptionConfiguration.0.ServerSideEncryptionByDefault.SSEAlgorithm";
 
-export function bucketNote(properties: JsonObject): string | undefined {
+function notifiesInVain(connection: Connection, properties: JsonObject): boolean {
+  const at = (path: string): Json | undefined => valueAt(properties, `NotificationConfiguration.${path}`);
+  const arns = ["Queue", "Topic"].flatMap((kind) =>
+    objectsIn(at(`${kind}Configurations`)).map((one) => textAt(one, kind) ?? ""),
+  );
+  if (at("EventBridgeConfiguration.EventBridgeEnabled") && !hasBackend(connection, "events")) return true;
+  return arns.some((arn) => !canDeliverTo(connection, arn));
+}
+
+export function bucketNote(connection: Connection, properties: JsonObject): string | undefined {
   const effective = effectiveProperties(properties);
   const inert = Object.entries(INERT).flatMap(([property, words]) => (property in effective ? words : []));
+  if (notifiesInVain(connection, properties)) inert.push("notifications to services that have no backend");
   if (textAt(properties, ENCRYPTION)?.startsWith("aws:kms")) inert.push("KMS encryption");
   const ignored = IGNORED.filter((property) => property in effective);
   const sentences = [

@@ -73,14 +73,14 @@ export function bucketProvisioner(connection: Connection): Provisioner {
       // An external store may have passed over the tags in CreateBucket.
       await updateTags(s3, physicalId, target, {});
       await configureBucket(s3, physicalId, target.properties, {});
-      return { physicalId, attributes, note: bucketNote(target.properties) };
+      return { physicalId, attributes, note: bucketNote(connection, target.properties) };
     },
     async update(target, previous) {
       const { physicalId, attributes } = await recorded.update(target, previous);
       const s3 = await s3Client(connection, target);
       await updateTags(s3, physicalId, target, previous);
       await configureBucket(s3, physicalId, target.properties, previous);
-      return { physicalId, attributes, note: bucketNote(target.properties) };
+      return { physicalId, attributes, note: bucketNote(connection, target.properties) };
     },
     async delete(target) {
       const Bucket = target.physicalId ?? target.name ?? "";

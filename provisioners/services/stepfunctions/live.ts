@@ -1,1 +1,64 @@
-export const stepFunctionsTypes = {};
+import type { SFN } from "@aws-sdk/client-sfn";
+import { substituteDefinition } from "../../../crds/state-machines.js";
+import type { Call } from "../../backend/call.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { textOrJson } from "../../backend/values.js";
+import { s3Client } from "../../live/clients.js";
+import { handlerError } from "../../live/errors.js";
+
+const states = service("states", () => import("@aws-sdk/client-sfn"), "SFN");
+
+async function definitionInS3({ connection, target, text }: Call<SFN>): Promise<string | undefined> {
+  const [Bucket, Key, VersionId] = ["Bucket", "Key", "Version"].map((part) => text(`DefinitionS3Location.${part}`));
+  if (Bucket === undefined) return undefined;
+  const { Body } = await (await s3Client(connection, target)).getObject({ Bucket, Key, VersionId });
+  const body = (await Body?.transformToString()) ?? "";
+  if (body.trimStart().startsWith("{")) return body;
+  const yaml = await import("js-yaml");
+  try {
+    return JSON.stringify(yaml.load(body, { schema: yaml.CORE_SCHEMA }));
+  } catch (error) {
+    throw handlerError(`Invalid StateMachine definition file: ${(error as Error).message}`, "InvalidRequest");
+  }
+}
+
+async function definitionOf(call: Call<SFN>): Promise<string> {
+  const { Definition, DefinitionString, DefinitionSubstitutions } = call.properties;
+  const [given, ...others] = [textOrJson(Definition), textOrJson(DefinitionString), await definitionInS3(call)].filter(
+    (one) => one !== undefined,
+  );
+  if (given !== undefined && others.length === 0) return substituteDefinition(given, DefinitionSubstitutions);
+  const message = "Exactly one of DefinitionS3Location, DefinitionString and Definition must be specified.";
+  throw handlerError(message, "InvalidRequest");
+}
+
+const StateMachine = declare(states, {
+  read: ({ api, id }) => api.describeStateMachine({ stateMachineArn: id }),
+  async create(call) {
+    const given = { name: call.resource.name, definition: await definitionOf(call) };
+    await call.send("createStateMachine", given, { rename: { type: "StateMachineType" } });
+  },
+  update: async (change) =>
+    change.send("updateStateMachine", { stateMachineArn: change.id, definition: await definitionOf(change) }),
+  delete: ({ api, id }) => api.deleteStateMachine({ stateMachineArn: id }),
+  tags: {
+    add: ({ api, id }, tags) =>
+      api.tagResource({ resourceArn: id, tags: Object.entries(tags).map(([key, value]) => ({ key, value })) }),
+    remove: ({ api, id }, tagKeys) => api.untagResource({ resourceArn: id, tagKeys }),
+  },
+  attributes: ({ current }) => ({ StateMachineRevisionId: current.revisionId }),
+  defaults: {
+    EncryptionConfiguration: { Type: "AWS_OWNED_KEY" },
+    LoggingConfiguration: { Level: "OFF", IncludeExecutionData: false },
+    TracingConfiguration: { Enabled: false },
+  },
+  note: ({ target, current }) =>
+    target.properties.StateMachineType === "EXPRESS" && current.type !== "EXPRESS"
+      ? "The backend runs it as a standard state machine, so StartSyncExecution is not available."
+      : undefined,
+  limits:
+    "Executions run in the moto that Stackyard starts, without JSONata. An express machine runs as a standard one.",
+});
+
+export const stepFunctionsTypes = { StateMachine };

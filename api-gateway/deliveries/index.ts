@@ -1,0 +1,38 @@
+// What built-in services send on their own: S3's notifications, and the outcomes of asynchronous invocations.
+import { AwsError } from "../errors.js";
+import { enqueue, type JobKind } from "../jobs/job.js";
+import { invokeLater } from "../lambda/events.js";
+import type { Context } from "../service.js";
+import { type Message, send } from "./send.js";
+
+function isRefusal(error: unknown): error is AwsError {
+  return error instanceof AwsError && error.status < 500;
+}
+
+/** Resolves to why the destination has refused it, if it has. */
+async function attempt(context: Context, message: Message): Promise<string | undefined> {
+  try {
+    const isFunction = message.arn.split(":")[2] === "lambda";
+    await (isFunction ? invokeLater(context, message.arn, message.body) : send(context, message));
+    return undefined;
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    context.log.warn({ destination: message.arn, code: error.code }, "a delivery was refused");
+    return error.message;
+  }
+}
+
+export const delivery: JobKind<Message> = {
+  name: "delivery",
+  run: (message, context) => attempt(context, message).then(() => undefined),
+};
+
+/** Delivers now, or else as a job once the backend is back. Resolves to why it was refused, if it was. */
+export async function deliver(context: Context, message: Message): Promise<string | undefined> {
+  try {
+    return await attempt(context, message);
+  } catch {
+    await enqueue(context, delivery, message);
+    return undefined;
+  }
+}

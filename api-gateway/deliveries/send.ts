@@ -1,0 +1,60 @@
+// Hands a message to the queue, topic or event bus that an ARN names.
+import { backendFor } from "../../crds/backends.js";
+import { isRegion, locate } from "../../operator/engine/regions.js";
+import { callJson, callQuery } from "../backend/own-calls.js";
+import { AwsError, unsupported } from "../errors.js";
+import type { Context } from "../service.js";
+
+export interface Message {
+  arn: string;
+  body: string;
+  /** For a topic. */
+  subject?: string;
+  /** For a queue or a topic. */
+  attributes?: Record<string, { DataType: "String" | "Number"; StringValue: string }>;
+  /** For an event bus, where the body is the event's detail. */
+  event?: { Source: string; DetailType: string; Resources: string[] };
+}
+
+async function toQueue(context: Context, { arn, body, attributes }: Message): Promise<void> {
+  const [, , , , QueueOwnerAWSAccountId, QueueName] = arn.split(":");
+  const { QueueUrl } = await callJson(context, "sqs", "AmazonSQS.GetQueueUrl", { QueueName, QueueOwnerAWSAccountId });
+  await callJson(context, "sqs", "AmazonSQS.SendMessage", {
+    QueueUrl,
+    MessageBody: body,
+    MessageAttributes: attributes,
+  });
+}
+
+function toTopic(context: Context, { arn, body, subject, attributes = {} }: Message): Promise<void> {
+  const entries = Object.entries(attributes).flatMap(([name, { DataType, StringValue }], index) => {
+    const entry = `MessageAttributes.entry.${index + 1}`;
+    const fields = { Name: name, "Value.DataType": DataType, "Value.StringValue": StringValue };
+    return Object.entries(fields).map(([field, value]) => [`${entry}.${field}`, value] as const);
+  });
+  const fields = { TopicArn: arn, Message: body, ...(subject && { Subject: subject }), ...Object.fromEntries(entries) };
+  return callQuery(context, "sns", { Action: "Publish", Version: "2010-03-31", ...fields });
+}
+
+async function toBus(context: Context, { arn, body, event }: Message): Promise<void> {
+  await callJson(context, "events", "AWSEvents.PutEvents", {
+    Entries: [{ ...event, Detail: body, EventBusName: arn }],
+  });
+}
+
+const SENDERS = new Map([
+  ["sqs", toQueue],
+  ["sns", toTopic],
+  ["events", toBus],
+]);
+
+export async function send(context: Context, message: Message): Promise<void> {
+  const [, , service = "", region = "", accountId] = message.arn.split(":");
+  const sender = SENDERS.get(service);
+  if (!sender || !isRegion(region)) throw unsupported(`deliveries to ${message.arn}`);
+  if (!backendFor(context.backends, service)) throw unsupported(`the service ${service} without a backend`);
+  // A backend would take a queue of the same name in the caller's account for it.
+  if (accountId !== context.location.accountId)
+    throw new AwsError("AccessDenied", "Stackyard does not deliver to another account.", 403);
+  await sender({ ...context, location: locate(accountId, region) }, message);
+}

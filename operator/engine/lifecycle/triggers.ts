@@ -1,0 +1,37 @@
+// Rollback triggers: the alarms that a create or an update watches while it runs, and for a time afterwards.
+import { bracketed, Refusal } from "../errors.js";
+import type { Run } from "./run.js";
+
+const POLL_MS = 1000;
+
+/** Refuses if an alarm has gone off or is missing. Where there are no alarms to be had, nothing is watched. */
+export function watchAlarms(run: Run): void {
+  const arns = run.state.deployment?.rollbackConfiguration?.rollbackTriggers?.map(({ arn }) => arn) ?? [];
+  if (arns.length === 0) return;
+  const states = run.world.alarmStates?.(arns);
+  if (!states) {
+    run.warnings.push("The rollback triggers are not watched, because no backend stands behind CloudWatch.");
+    return;
+  }
+  const missing = arns.filter((_arn, index) => states[index] === undefined);
+  if (missing.length > 0)
+    throw new Refusal(`The following CloudWatch Alarm(s) could not be found: ${bracketed(missing)}`);
+  const ringing = arns.filter((_arn, index) => states[index] === "ALARM");
+  if (ringing.length > 0)
+    throw new Refusal(`The following CloudWatch Alarm(s) were in ALARM state: ${bracketed(ringing)}`);
+  run.wakeAt = run.input.now + POLL_MS;
+}
+
+/** Starts the monitoring period if need be, once every resource is deployed. */
+export function isMonitoring(run: Run): boolean {
+  const { state, operation, input } = run;
+  const minutes = state.deployment?.rollbackConfiguration?.monitoringTimeInMinutes ?? 0;
+  if (minutes === 0 || !run.world.alarmStates) return false;
+  if (operation.monitoredUntil === undefined) {
+    operation.monitoredUntil = input.now + minutes * 60_000;
+    run.emit({ status: state.status, reason: `Monitoring the rollback triggers for ${minutes} minute(s)` });
+  }
+  if (input.now >= operation.monitoredUntil) return false;
+  run.wakeAt ??= operation.monitoredUntil;
+  return true;
+}

@@ -1,0 +1,31 @@
+import { cloudWatchClient } from "../../provisioners/live/clients.js";
+import type { Owner } from "../cluster.js";
+
+/** In the order of the ARNs. Undefined for an alarm that the stack's account and region do not have. */
+export async function alarmStates(
+  { cluster, stack, identity }: Owner,
+  arns: string[],
+): Promise<(string | undefined)[]> {
+  const names = arns.map((arn) => arn.replace(/^.*?:alarm:/, ""));
+  const api = await cloudWatchClient(cluster.connection, identity);
+  const { MetricAlarms = [], CompositeAlarms = [] } = await api.describeAlarms({
+    AlarmNames: names,
+    AlarmTypes: ["MetricAlarm", "CompositeAlarm"],
+  });
+  // An alarm that is only recorded exists, and never goes off.
+  const isRecorded = (name: string | undefined): boolean =>
+    cluster.resources
+      .all()
+      .some(
+        ({ metadata, spec, status }) =>
+          metadata.namespace === stack.metadata.namespace &&
+          /^AWS::CloudWatch::\w*Alarm$/.test(spec.type) &&
+          status?.tier === "recorded" &&
+          status.physicalId === name,
+      );
+  return arns.map(
+    (arn, index) =>
+      [...MetricAlarms, ...CompositeAlarms].find(({ AlarmArn }) => AlarmArn === arn)?.StateValue ??
+      (isRecorded(names[index]) ? "INSUFFICIENT_DATA" : undefined),
+  );
+}

@@ -1,0 +1,77 @@
+// A backend that is chosen by URL, and goes away.
+import { rmSync } from "node:fs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { CLOUD_RESOURCES } from "../../crds/kinds.js";
+import { bodyOf, eventually, outputsOf } from "../support/account.js";
+import { type Launched, makeTemporaryDir, type Stackyard, startDev } from "../support/control-plane.js";
+import { startStockMoto } from "../support/moto.js";
+import { BackendAccount } from "./backend-account.js";
+
+let moto: Awaited<ReturnType<typeof startStockMoto>>;
+let stackyard: Stackyard & Launched;
+
+beforeAll(async () => {
+  moto = await startStockMoto();
+  stackyard = await startDev({ stateDir: makeTemporaryDir(), backend: `${moto.url},iam=none` });
+});
+
+afterAll(async () => {
+  await Promise.all([stackyard.stop(), moto.stop()]);
+  rmSync(stackyard.stateDir, { recursive: true, force: true });
+});
+
+const Resources = {
+  Jobs: { Type: "AWS::SQS::Queue", Properties: { DelaySeconds: 0 } },
+  News: { Type: "AWS::SNS::Topic" },
+  Feed: {
+    Type: "AWS::SNS::Subscription",
+    Properties: { TopicArn: { Ref: "News" }, Protocol: "sqs", Endpoint: { "Fn::GetAtt": ["Jobs", "Arn"] } },
+  },
+};
+const Outputs = {
+  Jobs: { Value: { Ref: "Jobs" } },
+  News: { Value: { Ref: "News" } },
+  Feed: { Value: { Ref: "Feed" } },
+};
+
+test("a service can be left without a backend, and its types are then recorded", async () => {
+  const account = new BackendAccount({ stackyard });
+  await account.create(
+    "app",
+    { Resources: { Jobs: Resources.Jobs, User: { Type: "AWS::IAM::User" } } },
+    { Capabilities: ["CAPABILITY_IAM"] },
+  );
+  const { Jobs, User } = await account.resources("app");
+  expect([Jobs!.ResourceStatusReason, User!.ResourceStatusReason]).toEqual([
+    undefined,
+    expect.stringContaining("recorded only"),
+  ]);
+  await expect(account.aws("iam", "list-users")).rejects.toThrow("the service iam without a backend");
+});
+
+test("an update waits out a restart, after which everything is back, and a changed id is reported", async () => {
+  const account = new BackendAccount({ stackyard });
+  const before = outputsOf(await account.create("app", { Resources, Outputs }));
+  await account.sqs.sendMessage({ QueueUrl: before.Jobs, MessageBody: '"lost"' });
+
+  await moto.stop("SIGKILL");
+  const changed = { ...Resources, Jobs: { Type: "AWS::SQS::Queue", Properties: { VisibilityTimeout: 5 } } };
+  await account.cfn.updateStack({ StackName: "app", TemplateBody: bodyOf({ Resources: changed, Outputs }) });
+  await eventually(async () => {
+    const resources = await account.kube.list(CLOUD_RESOURCES, { namespace: account.namespace });
+    expect(resources.map(({ status }) => status?.reason)).toContainEqual(expect.stringContaining("cannot be reached"));
+  });
+  moto = await startStockMoto(moto.port);
+
+  const stack = await account.settled("app");
+  expect([stack.StackStatus, outputsOf(stack)]).toEqual(["UPDATE_COMPLETE", before]);
+  expect(await account.announced("BackendRestarted")).toEqual([expect.stringContaining("their contents are gone")]);
+  expect(await account.announced("NotRestored")).toEqual([
+    expect.stringMatching(/^Feed .* Its id could not be restored/),
+  ]);
+  await account.aws("sns", "publish", "--topic-arn", before.News!, "--message", "new");
+  expect((await account.receive(before.Jobs!, 1))[0]!.json.Message).toBe("new");
+
+  await account.update("app", { Resources: { News: Resources.News } });
+  expect(JSON.parse(await account.aws("sns", "list-subscriptions", "--output", "json")).Subscriptions).toEqual([]);
+});
