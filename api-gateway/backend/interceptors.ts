@@ -2,6 +2,7 @@
 import type { Context } from "../service.js";
 import { routeExecutions } from "../states/in-backend.js";
 import type { BackendAnswer, BackendRequest } from "./exchange.js";
+import { serveFunctionLogs } from "./function-logs.js";
 import { localizeQueueUrls } from "./queue-urls.js";
 
 export interface Intercepted {
@@ -21,6 +22,7 @@ export type Interceptor = (
 
 /** By signing name, outermost first. */
 export const INTERCEPTORS = new Map<string, Interceptor[]>([
+  ["logs", [serveFunctionLogs]],
   ["sqs", [localizeQueueUrls]],
   ["states", [routeExecutions]],
 ]);

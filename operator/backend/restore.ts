@@ -34,8 +34,8 @@ function lostAttributes(before: JsonObject, after: JsonObject): string | undefin
   return lost.length > 0 ? `Fn::GetAtt still gives what could not be restored: ${lost.join(", ")}.` : undefined;
 }
 
-function isSettled({ metadata, status }: CloudResource): boolean {
-  return status?.phase === "Complete" && status.observedGeneration === metadata.generation;
+function isSettled({ spec, status }: CloudResource): boolean {
+  return status?.phase === "Complete" && status.taskId === spec.task?.id;
 }
 
 function remake(cluster: Cluster, resource: CloudResource): Promise<Fate> {

@@ -68,6 +68,11 @@ function tracked(properties: JsonObject, { read }: Usage): JsonObject {
       read.add(key);
       return source[key];
     },
+    // To ask for one that the template has dropped is to apply that.
+    getOwnPropertyDescriptor(source, key: string) {
+      if (!Object.hasOwn(source, key)) read.add(key);
+      return Reflect.getOwnPropertyDescriptor(source, key);
+    },
   });
 }
 

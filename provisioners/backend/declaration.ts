@@ -40,12 +40,18 @@ export interface Declaration<Api, State> {
   update?(change: Change<Api, State>): Promise<unknown>;
   /** Sets what `create` cannot. It follows both `create` and `update`, and must be safe to repeat. */
   configure?(change: Change<Api, State>): Promise<unknown>;
+  /** The backend cannot change these, so an update of one deletes the resource and makes it again under its name. */
+  remadeFor?: string[] | "any change";
   delete(found: Found<Api, State>): Promise<unknown>;
   /** With these, `send` leaves the tags out, and they are set after the create. */
   tags?: {
     add(found: Found<Api, State>, tags: Tags): Promise<unknown>;
     remove(found: Found<Api, State>, keys: string[]): Promise<unknown>;
   };
+  /** Instead of `tags`, for the usual pair of calls: the ARN, or the members by which those know the resource. */
+  taggedAs?(found: Found<Api, State>): string | undefined | Record<string, string | undefined>;
+  /** Unless they are `tagResource` and `untagResource`. */
+  tagCalls?: readonly [add: keyof Api & string, remove: keyof Api & string];
   /** Those that the service decides. The others are worked out as for a recorded resource. */
   attributes?(found: Found<Api, State>): Record<string, Json | undefined>;
   /** What an update sees for a property that the template has dropped. */

@@ -12,9 +12,11 @@ import { own, sameValue } from "../registry/values.js";
 import { type Call, openCall, tagsOf, type Usage } from "./call.js";
 import type { Change, Declaration, Found } from "./declaration.js";
 import { unlessGone } from "./gone.js";
+import { acceptDropped } from "./harmless.js";
 import { ignoredPaths } from "./ignored.js";
 import { recordedCause } from "./recorded-cause.js";
 import { rehearse, seeded, type Service } from "./service.js";
+import { withTagCalls } from "./tag-calls.js";
 import { inTurn } from "./turns.js";
 
 export interface BackendType {
@@ -72,9 +74,14 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     const { call, usage } = await this.open({ ...target, properties });
     refuseAsAwsWould(call.resource, typeModel(this.type).override);
     const id = target.physicalId ?? (await this.alike(call))[0] ?? call.resource.ref;
+    // A remake may have been cut short.
+    if (this.declaration.remadeFor && !(await this.read(call, id))) await this.declaration.create(call);
     const change = this.change(await this.require(call, id), previous);
-    await this.declaration.update?.(change);
-    await this.finish(change);
+    if (this.needsRemaking(change)) await this.remake(change);
+    else {
+      await this.declaration.update?.(change);
+      await this.finish(change);
+    }
     return this.describe(await this.require(call, id), ignoredPaths(target, previous, usage, this.declaration));
   }
 
@@ -186,6 +193,23 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     return { ...found, previous, changed: (...keys) => keys.some(differs) };
   }
 
+  private needsRemaking({ changed, previous, target }: Change<Api, State>): boolean {
+    const { remadeFor = [], tags } = this.declaration;
+    if (remadeFor !== "any change") return changed(...remadeFor);
+    const tagProperty = tags && typeModel(this.type).schema.tags?.property;
+    return changed(...Object.keys({ ...previous, ...target.properties }).filter((key) => key !== tagProperty));
+  }
+
+  private async remake(change: Change<Api, State>): Promise<void> {
+    const { declaration } = this;
+    const dropped = droppedKeys(tagsOf(this.type, change.previous), change.tags);
+    if (dropped.length > 0) await declaration.tags?.remove(change, dropped);
+    await declaration.delete(change);
+    await declaration.create(change);
+    acceptDropped(change);
+    await this.finish(this.change(await this.require(change, change.id), {}));
+  }
+
   /** Touches only the tags that the template has changed, so those added from outside stay. */
   private async finish(change: Change<Api, State>): Promise<void> {
     await this.declaration.configure?.(change);
@@ -213,6 +237,6 @@ export function declare<Api, State>(service: Service<Api>, declaration: Declarat
   return {
     signingName: service.signingName,
     limits: declaration.limits,
-    provisioner: (connection, type) => new DeclaredProvisioner(service, declaration, connection, type),
+    provisioner: (connection, type) => new DeclaredProvisioner(service, withTagCalls(declaration), connection, type),
   };
 }

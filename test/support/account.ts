@@ -68,7 +68,9 @@ export class Account {
 
   /** A client of one of the SDK's classes, such as `SQS`. */
   client<Client>(Class: new (config: never) => Client) {
-    return new Class({ ...this.clientConfig, disableHostPrefix: true, forcePathStyle: true } as never);
+    // Kinesis's own handler speaks only HTTP/2.
+    const { requestHandler } = this.cfn.config;
+    return new Class({ ...this.clientConfig, requestHandler, disableHostPrefix: true, forcePathStyle: true } as never);
   }
 
   get env() {

@@ -29,15 +29,19 @@ const querySchema = z.object({
 });
 type Query = z.infer<typeof querySchema>;
 
+function isInStreams({ stream }: StoredEvent, query: Query): boolean {
+  const streams = query.logStreamName === undefined ? query.logStreamNames : [query.logStreamName];
+  return stream.startsWith(query.logStreamNamePrefix) && (streams?.includes(stream) ?? true);
+}
+
 function selected(events: StoredEvent[], query: Query): StoredEvent[] {
   if (/^\s*[{[%]|(^|\s)[?-]/.test(query.filterPattern.replace(/"[^"]*"/g, '""'))) {
     throw unsupported("filter patterns other than words and quoted phrases in a function's log");
   }
   const terms = [...query.filterPattern.matchAll(/"([^"]*)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
-  const streams = query.logStreamName === undefined ? query.logStreamNames : [query.logStreamName];
   return events
     .filter(({ timestamp }) => timestamp >= query.startTime && timestamp <= query.endTime)
-    .filter(({ stream }) => stream.startsWith(query.logStreamNamePrefix) && (streams?.includes(stream) ?? true))
+    .filter((event) => isInStreams(event, query))
     .filter(({ message }) => terms.every((term) => message.includes(term)));
 }
 
@@ -92,28 +96,39 @@ function parseQuery(body: Buffer): Query | undefined {
   }
 }
 
+export interface FunctionLogRead {
+  /** Whether the function has written to any of the streams that are asked for. */
+  hasStreams: boolean;
+  answer(): Promise<object>;
+}
+
 /** Undefined for any call that is not a read of a function's log. */
-export async function answerFromFunctionLog(
+export async function readFunctionLog(
   context: Context,
   target: string,
   body: Buffer,
-): Promise<object | undefined> {
+): Promise<FunctionLogRead | undefined> {
   const action = own(ACTIONS, target.replace("Logs_20140328.", ""));
   const query = action && parseQuery(body);
   if (!query) return undefined;
   const events = await readLog(context, query.logGroupName);
-  if (!events && !(await functions(context).find(query.logGroupName.slice(PREFIX.length)))) {
-    throw new AwsError("ResourceNotFoundException", "The specified log group does not exist.");
-  }
-  return action(selected(events ?? [], query), query);
+  return {
+    hasStreams: events?.some((event) => isInStreams(event, query)) ?? false,
+    async answer() {
+      if (!events && !(await functions(context).find(query.logGroupName.slice(PREFIX.length)))) {
+        throw new AwsError("ResourceNotFoundException", "The specified log group does not exist.");
+      }
+      return action(selected(events ?? [], query), query);
+    },
+  };
 }
 
 export const logs: Service = {
   async handle(request, response, context) {
     const body = await readBody(request, MAX_REQUEST_BYTES);
-    const answer = await answerFromFunctionLog(context, request.get("X-Amz-Target") ?? "", body);
-    if (!answer) throw unsupported(`the service logs, apart from reading the log groups under ${PREFIX}`);
-    sendJson(response, answer);
+    const read = await readFunctionLog(context, request.get("X-Amz-Target") ?? "", body);
+    if (!read) throw unsupported(`the service logs, apart from reading the log groups under ${PREFIX}`);
+    sendJson(response, await read.answer());
   },
   sendError: sendJsonError,
 };

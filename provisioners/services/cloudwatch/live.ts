@@ -1,1 +1,56 @@
-export const cloudWatchTypes = {};
+import type { CloudWatch } from "@aws-sdk/client-cloudwatch";
+import type { Call } from "../../backend/call.js";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { textAt } from "../../registry/values.js";
+
+export const cloudWatch = service("monitoring", () => import("@aws-sdk/client-cloudwatch"), "CloudWatch");
+
+/** The properties that moto keeps. */
+const STORED = [
+  ...["ActionsEnabled", "AlarmActions", "AlarmDescription", "ComparisonOperator", "DatapointsToAlarm", "Dimensions"],
+  ...["EvaluateLowSampleCountPercentile", "EvaluationPeriods", "InsufficientDataActions", "MetricName", "Metrics"],
+  ...["Namespace", "OKActions", "Period", "Statistic", "Threshold", "ThresholdMetricId", "TreatMissingData", "Unit"],
+];
+
+function putAlarm({ send, resource, properties, target }: Call<CloudWatch>): Promise<unknown> {
+  // Of the extended statistics, moto takes only percentiles.
+  const isPercentile = textAt(target.properties, "ExtendedStatistic")?.startsWith("p") ?? true;
+  const names = isPercentile ? [...STORED, "ExtendedStatistic"] : STORED;
+  const from = Object.fromEntries(names.map((name) => [name, properties[name] ?? null]));
+  return send("putMetricAlarm", { AlarmName: resource.name }, { from });
+}
+
+const Alarm = declare(cloudWatch, {
+  read: async ({ api, id }) => (await api.describeAlarms({ AlarmNames: [id] })).MetricAlarms?.[0],
+  create: putAlarm,
+  async update(change) {
+    const { StateValue, StateReason, StateReasonData } = change.current;
+    await putAlarm(change);
+    // On AWS an update leaves the state as it is. moto starts again from OK.
+    if (StateValue === "OK") return;
+    await change.api.setAlarmState({ AlarmName: change.id, StateValue, StateReason, StateReasonData });
+  },
+  delete: ({ api, id }) => api.deleteAlarms({ AlarmNames: [id] }),
+  tags: {
+    add: ({ api, current }, tags) => api.tagResource({ ResourceARN: current.AlarmArn, Tags: toTagList(tags) }),
+    remove: ({ api, current }, TagKeys) => unlessGone(api.untagResource({ ResourceARN: current.AlarmArn, TagKeys })),
+  },
+  note: () => "This alarm will not be evaluated, and runs no actions. Only SetAlarmState changes its state.",
+  limits: "It is never evaluated, and runs no actions. `SetAlarmState` changes its state.",
+});
+
+const putDashboard = ({ send, resource }: Call<CloudWatch>): Promise<unknown> =>
+  send("putDashboard", { DashboardName: resource.name, ...{ Tags: undefined } });
+
+const Dashboard = declare(cloudWatch, {
+  read: ({ api, id }) => api.getDashboard({ DashboardName: id }),
+  create: putDashboard,
+  update: putDashboard,
+  delete: ({ api, id }) => api.deleteDashboards({ DashboardNames: [id] }),
+  limits: "Tags are not applied.",
+});
+
+export const cloudWatchTypes = { Alarm, Dashboard };

@@ -1,1 +1,3 @@
-export const dynamoDbTypes = {};
+import { Table } from "./table.js";
+
+export const dynamoDbTypes = { Table };

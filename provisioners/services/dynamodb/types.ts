@@ -1,9 +1,19 @@
 import { generatedName } from "../../registry/generated-names.js";
-import type { ServiceOverrides, TypeOverride } from "../../registry/override.js";
+import type { ReplacementRule, ServiceOverrides, TypeOverride } from "../../registry/override.js";
 import { FIXED_TIME } from "../../registry/seeded.js";
+import { objectsIn } from "../../registry/values.js";
+
+/** Attributes may come and go with their indexes, but not change their type. */
+const retypesAttribute: ReplacementRule = (before, after) =>
+  objectsIn(before.AttributeDefinitions).some((old) =>
+    objectsIn(after.AttributeDefinitions).some(
+      ({ AttributeName, AttributeType }) => AttributeName === old.AttributeName && AttributeType !== old.AttributeType,
+    ),
+  );
 
 const table: TypeOverride = {
   naming: { global: false, generate: generatedName({ maxLength: 255, letters: "upper", randomLength: 13 }) },
+  replacement: { AttributeDefinitions: retypesAttribute, LocalSecondaryIndexes: "Always" },
   arn: (r) => r.arnOf("dynamodb", `table/${r.name}`),
   attributes: (r) => ({ StreamArn: `${r.arn}/stream/${FIXED_TIME.replace("Z", ".000")}` }),
 };

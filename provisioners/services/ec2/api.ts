@@ -30,14 +30,12 @@ export function tagging<State>(
 /** Reads, finds and tags a resource that has no name, and so is known by the tags that `marked` gave it. */
 export function nameless<State extends { Tags?: Tag[] }>(
   describe: (api: EC2, ids?: string[]) => Promise<State[] | undefined>,
-  idMember: keyof NoInfer<State>,
+  idOf: (one: State) => string | undefined,
 ): Pick<Declaration<EC2, State>, "read" | "find" | "allowsTwins" | "tags"> {
   return {
     read: async ({ api, id }) => (await describe(api, [id]))?.[0],
     find: async ({ api, target }) =>
-      ((await describe(api)) ?? [])
-        .filter(({ Tags }) => isOwnedBy(target, fromTagList(Tags)))
-        .map((one) => String(one[idMember])),
+      ((await describe(api)) ?? []).filter(({ Tags }) => isOwnedBy(target, fromTagList(Tags))).map(idOf),
     // A replacement has the same tags.
     allowsTwins: true,
     tags: tagging(),

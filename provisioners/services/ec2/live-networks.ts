@@ -1,4 +1,4 @@
-import type { EC2 } from "@aws-sdk/client-ec2";
+import type { EC2, Subnet as SubnetDescription, Vpc } from "@aws-sdk/client-ec2";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
 import { only } from "../../backend/values.js";
@@ -13,12 +13,15 @@ function fromPool({ text }: Call<EC2>): string | undefined {
   return isFromPool ? "The backend cannot take addresses from an IPAM pool." : undefined;
 }
 
-const vpcs = nameless(async (api, VpcIds) => (await api.describeVpcs({ VpcIds })).Vpcs, "VpcId");
+const vpcs = nameless<Vpc>(
+  async (api, VpcIds) => (await api.describeVpcs({ VpcIds })).Vpcs,
+  (one) => one.VpcId,
+);
 
-export const VPC = declare(ec2, {
+export const VPC = declare<EC2, Vpc & { DefaultSecurityGroup?: string; DefaultNetworkAcl?: string }>(ec2, {
   find: vpcs.find,
   allowsTwins: true,
-  tags: tagging<unknown>(),
+  tags: tagging(),
   async read(call) {
     const vpc = await vpcs.read(call);
     const [{ SecurityGroups }, { NetworkAcls }] = await Promise.all([
@@ -81,7 +84,10 @@ export const VPCCidrBlock = declare(ec2, {
   note: ({ current }) => (current.CidrBlock ? undefined : "The VPC's Ipv6CidrBlocks gives a stand-in for this range."),
 });
 
-const subnets = nameless(async (api, SubnetIds) => (await api.describeSubnets({ SubnetIds })).Subnets, "SubnetId");
+const subnets = nameless<SubnetDescription>(
+  async (api, SubnetIds) => (await api.describeSubnets({ SubnetIds })).Subnets,
+  (one) => one.SubnetId,
+);
 
 /** Given only a zone's id, moto makes the subnet that zone's default. */
 async function zoneOf({ api, text }: Call<EC2>): Promise<string | undefined> {
@@ -91,10 +97,10 @@ async function zoneOf({ api, text }: Call<EC2>): Promise<string | undefined> {
   return AvailabilityZones.find(({ ZoneId }) => ZoneId === id)?.ZoneName ?? id;
 }
 
-export const Subnet = declare(ec2, {
+export const Subnet = declare<EC2, SubnetDescription & { NetworkAclAssociationId?: string }>(ec2, {
   find: subnets.find,
   allowsTwins: true,
-  tags: tagging<unknown>(),
+  tags: tagging(),
   async read(call) {
     const subnet = await subnets.read(call);
     const { NetworkAcls } = await call.api.describeNetworkAcls(where({ "association.subnet-id": call.id }));

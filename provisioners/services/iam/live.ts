@@ -1,1 +1,78 @@
-export const iamTypes = {};
+import type { IAM } from "@aws-sdk/client-iam";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { reconcile, textsIn } from "../../backend/values.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { documentText, inCurrentLanguage } from "./documents.js";
+import { type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
+import { inlinePolicy, ManagedPolicy, Policy } from "./policies.js";
+import { AccessKey, Group, User, UserToGroupAddition } from "./users.js";
+
+const Role = declare<IAM, Held & { RoleId?: string }>(iam, {
+  read: async ({ api, id }) => ({
+    ...(await api.getRole({ RoleName: id })).Role,
+    ...(await new Holder(api, "Role", id).held()),
+  }),
+  create: ({ send, resource, properties, text }) =>
+    send("createRole", {
+      RoleName: resource.name,
+      AssumeRolePolicyDocument: documentText(properties.AssumeRolePolicyDocument),
+      PermissionsBoundary: text("PermissionsBoundary"),
+    }),
+  async update({ api, send, id: RoleName, properties, text, changed }) {
+    if (changed("AssumeRolePolicyDocument")) {
+      const PolicyDocument = inCurrentLanguage(properties.AssumeRolePolicyDocument);
+      await api.updateAssumeRolePolicy({ RoleName, PolicyDocument });
+    }
+    if (changed("Description", "MaxSessionDuration")) await send("updateRole", { RoleName });
+    if (!changed("PermissionsBoundary")) return;
+    if (text("PermissionsBoundary")) await send("putRolePermissionsBoundary", { RoleName });
+    else await unlessGone(api.deleteRolePermissionsBoundary({ RoleName }));
+  },
+  configure: (change) => setPolicies("Role", change),
+  async delete({ api, id, current }) {
+    await new Holder(api, "Role", id).strip(current);
+    await api.deleteRole({ RoleName: id });
+  },
+  tags: {
+    add: ({ api, id }, tags) => api.tagRole({ RoleName: id, Tags: toTagList(tags) }),
+    remove: ({ api, id }, TagKeys) => api.untagRole({ RoleName: id, TagKeys }),
+  },
+  attributes: ({ current }) => ({ RoleId: current.RoleId }),
+  defaults: { Description: "", MaxSessionDuration: 3600 },
+  note: unknownPoliciesNote,
+  limits: "Its permissions are not enforced. STS goes by the template's trust policy.",
+});
+
+const InstanceProfile = declare(iam, {
+  read: async ({ api, id }) => (await api.getInstanceProfile({ InstanceProfileName: id })).InstanceProfile,
+  create: ({ send, resource }) => send("createInstanceProfile", { InstanceProfileName: resource.name }),
+  configure({ api, id: InstanceProfileName, properties, current }) {
+    const actual = current.Roles?.map(({ RoleName }) => RoleName) ?? [];
+    return reconcile(
+      { previous: actual, wanted: textsIn(properties.Roles), actual },
+      {
+        add: (RoleName) => api.addRoleToInstanceProfile({ InstanceProfileName, RoleName }),
+        remove: (RoleName) => api.removeRoleFromInstanceProfile({ InstanceProfileName, RoleName }),
+      },
+    );
+  },
+  async delete({ api, id: InstanceProfileName, current: { Roles = [] } }) {
+    for (const { RoleName } of Roles) await api.removeRoleFromInstanceProfile({ InstanceProfileName, RoleName });
+    await api.deleteInstanceProfile({ InstanceProfileName });
+  },
+});
+
+export const iamTypes = {
+  AccessKey,
+  Group,
+  GroupPolicy: inlinePolicy("Group"),
+  InstanceProfile,
+  ManagedPolicy,
+  Policy,
+  Role,
+  RolePolicy: inlinePolicy("Role"),
+  User,
+  UserPolicy: inlinePolicy("User"),
+  UserToGroupAddition,
+};

@@ -1,1 +1,77 @@
-export const kinesisTypes = {};
+import type { Kinesis, MetricsName, StreamDescriptionSummary, StreamMode } from "@aws-sdk/client-kinesis";
+import type { Call } from "../../backend/call.js";
+import type { Change } from "../../backend/declaration.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { reconcile, textsIn } from "../../backend/values.js";
+
+export const kinesis = service("kinesis", () => import("@aws-sdk/client-kinesis"), "Kinesis");
+
+type StreamChange = Change<Kinesis, StreamDescriptionSummary>;
+
+function capacityOf({ text }: Call<Kinesis>): { StreamMode: StreamMode; shards: number | undefined } {
+  const count = text("ShardCount");
+  const StreamMode = (text("StreamModeDetails.StreamMode") ?? (count ? "PROVISIONED" : "ON_DEMAND")) as StreamMode;
+  return { StreamMode, shards: StreamMode === "PROVISIONED" ? Number(count ?? 1) : undefined };
+}
+
+async function update(change: StreamChange): Promise<void> {
+  const { api, id: StreamName, current } = change;
+  const { StreamMode, shards } = capacityOf(change);
+  if (StreamMode !== current.StreamModeDetails?.StreamMode) {
+    await api.updateStreamMode({ StreamARN: current.StreamARN, StreamModeDetails: { StreamMode } });
+  }
+  // One call can at most double the count, or halve it.
+  let count = current.OpenShardCount ?? 1;
+  while (shards !== undefined && count !== shards) {
+    count = Math.min(Math.max(shards, Math.ceil(count / 2)), count * 2);
+    await api.updateShardCount({ StreamName, TargetShardCount: count, ScalingType: "UNIFORM_SCALING" });
+  }
+}
+
+async function configure({ api, send, id: StreamName, ...change }: StreamChange): Promise<void> {
+  const { properties, previous, current, changed } = change;
+  if (changed("RetentionPeriodHours")) {
+    const growth = Number(properties.RetentionPeriodHours) - (current.RetentionPeriodHours ?? 0);
+    if (growth > 0) await send("increaseStreamRetentionPeriod", { StreamName });
+    if (growth < 0) await send("decreaseStreamRetentionPeriod", { StreamName });
+  }
+  if (changed("StreamEncryption")) {
+    const from = properties.StreamEncryption;
+    await send(
+      from ? "startStreamEncryption" : "stopStreamEncryption",
+      { StreamName },
+      { from: from ?? previous.StreamEncryption },
+    );
+  }
+  if (!changed("DesiredShardLevelMetrics")) return;
+  const request = (metric: string): { StreamName: string; ShardLevelMetrics: MetricsName[] } => ({
+    StreamName,
+    ShardLevelMetrics: [metric as MetricsName],
+  });
+  await reconcile(
+    { previous: textsIn(previous.DesiredShardLevelMetrics), wanted: textsIn(properties.DesiredShardLevelMetrics) },
+    {
+      add: (metric) => api.enableEnhancedMonitoring(request(metric)),
+      remove: (metric) => api.disableEnhancedMonitoring(request(metric)),
+    },
+  );
+}
+
+const Stream = declare(kinesis, {
+  read: async ({ api, id }) => (await api.describeStreamSummary({ StreamName: id })).StreamDescriptionSummary,
+  create(call) {
+    const { StreamMode, shards: ShardCount } = capacityOf(call);
+    return call.api.createStream({ StreamName: call.resource.name, ShardCount, StreamModeDetails: { StreamMode } });
+  },
+  update,
+  configure,
+  delete: ({ api, id }) => api.deleteStream({ StreamName: id, EnforceConsumerDeletion: true }),
+  tags: {
+    add: ({ api, id }, Tags) => api.addTagsToStream({ StreamName: id, Tags }),
+    remove: ({ api, id }, TagKeys) => api.removeTagsFromStream({ StreamName: id, TagKeys }),
+  },
+  defaults: { RetentionPeriodHours: 24 },
+});
+
+export const kinesisTypes = { Stream };

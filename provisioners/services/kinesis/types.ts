@@ -4,7 +4,13 @@ import { afterLast } from "../../registry/rules.js";
 import { FIXED_TIME } from "../../registry/seeded.js";
 
 export const kinesis: ServiceOverrides = {
-  Stream: { naming: { generate: generatedName({ maxLength: 128 }) } },
+  Stream: {
+    naming: { generate: generatedName({ maxLength: 128 }) },
+    refusal: (r) =>
+      r.text("StreamModeDetails.StreamMode") === "ON_DEMAND" && r.text("ShardCount")
+        ? "ShardCount is not expected when StreamMode=ON_DEMAND"
+        : undefined,
+  },
   StreamConsumer: {
     naming: { scope: ["StreamARN"] },
     arn: (r) =>

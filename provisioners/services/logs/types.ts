@@ -8,7 +8,13 @@ const filter: TypeOverride = { naming: { generate: nameWithoutStack(512) }, ref:
 
 export const logs: ServiceOverrides = {
   LogGroup: { naming: { generate }, arn: (r) => r.arnOf("logs", `log-group:${r.name}:*`) },
-  LogStream: { naming: { generate } },
+  LogStream: {
+    naming: { generate },
+    refusal: ({ properties }) =>
+      properties.LogStreamName === ""
+        ? "1 validation error detected: Value '' at 'logStreamName' failed to satisfy constraint: Member must have length greater than or equal to 1"
+        : undefined,
+  },
   MetricFilter: filter,
   SubscriptionFilter: filter,
 };

@@ -1,0 +1,14 @@
+import { readFunctionLog } from "../lambda/logs/index.js";
+import type { Interceptor } from "./interceptors.js";
+
+/** Our functions do not log to the backend, which may still have a group of that name, and other streams in it. */
+export const serveFunctionLogs: Interceptor = async ({ action = "", context, request }, forward) => {
+  const read = await readFunctionLog(context, action, request.body);
+  if (!read?.hasStreams) {
+    const answer = await forward();
+    const isUnknown = answer.status >= 400 && answer.body.includes("ResourceNotFoundException");
+    if (!read || !isUnknown) return answer;
+  }
+  const body = Buffer.from(JSON.stringify(await read.answer()));
+  return { status: 200, headers: { "content-type": "application/x-amz-json-1.1" }, body };
+};

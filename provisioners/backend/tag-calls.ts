@@ -1,0 +1,23 @@
+// Most services tag alike, but for the spelling, which `send` sees to.
+import type { JsonObject } from "../../crds/json.js";
+import type { Declaration, Found } from "./declaration.js";
+
+export function withTagCalls<Api, State>(declaration: Declaration<Api, State>): Declaration<Api, State> {
+  if (!declaration.taggedAs) return declaration;
+  type Operation = keyof Api & string;
+  const [add, remove] = declaration.tagCalls ?? ["tagResource" as Operation, "untagResource" as Operation];
+
+  function send(found: Found<Api, State>, operation: Operation, members: JsonObject): Promise<unknown> {
+    const address = declaration.taggedAs?.(found);
+    const from = { ...(typeof address === "object" ? address : { ResourceArn: address }), ...members } as JsonObject;
+    return found.send(operation, undefined, { from });
+  }
+
+  return {
+    ...declaration,
+    tags: {
+      add: (found, Tags) => send(found, add, { Tags }),
+      remove: (found, TagKeys) => send(found, remove, { TagKeys }),
+    },
+  };
+}

@@ -1,0 +1,40 @@
+// What an update may do to a table's global secondary indexes.
+import type { TableDescription } from "@aws-sdk/client-dynamodb";
+import type { Json, JsonObject } from "../../../crds/json.js";
+import { handlerError } from "../../live/errors.js";
+import { objectsIn, sameValue, textAt } from "../../registry/values.js";
+
+const pick = (index: JsonObject, names: string[]): JsonObject =>
+  Object.fromEntries(Object.entries(index).filter(([name]) => names.includes(name)));
+
+function layoutOf(index: JsonObject): Json {
+  const { NonKeyAttributes, ProjectionType = "" } = (index.Projection ?? {}) as JsonObject;
+  return [index.KeySchema ?? [], ProjectionType, [NonKeyAttributes ?? []].flat().sort()];
+}
+
+/** It starts from the indexes that the table has, so that a refused update has nothing to roll back. */
+export function indexUpdates(table: TableDescription, previous: JsonObject[], wanted: JsonObject[]): JsonObject[] {
+  const actual = objectsIn(table.GlobalSecondaryIndexes as Json | undefined);
+  const twinIn = (list: JsonObject[], index: JsonObject): JsonObject | undefined =>
+    list.find((other) => textAt(other, "IndexName") === textAt(index, "IndexName"));
+  const created = wanted.filter((index) => !twinIn(actual, index));
+  const deleted = actual.filter((index) => twinIn(previous, index) && !twinIn(wanted, index));
+  const kept = wanted.filter((index) => twinIn(actual, index));
+
+  if (created.length + deleted.length > 1) {
+    throw handlerError("Cannot perform more than one GSI creation or deletion in a single update", "InvalidRequest");
+  }
+  if (kept.some((index) => !sameValue(layoutOf(index), layoutOf(twinIn(actual, index) ?? {})))) {
+    throw handlerError(
+      "Cannot update GSI's properties other than Provisioned Throughput and Contributor Insights Specification. You can create a new GSI with a different name.",
+      "InvalidRequest",
+    );
+  }
+  return [
+    ...kept
+      .filter((index) => !sameValue(index, twinIn(previous, index)))
+      .map((index) => ({ Update: pick(index, ["IndexName", "ProvisionedThroughput", "WarmThroughput"]) })),
+    ...deleted.map((index) => ({ Delete: pick(index, ["IndexName"]) })),
+    ...created.map((index) => ({ Create: index })),
+  ];
+}

@@ -1,0 +1,128 @@
+import type { DynamoDB, StreamViewType, TableDescription } from "@aws-sdk/client-dynamodb";
+import type { Call } from "../../backend/call.js";
+import type { Change, Found } from "../../backend/declaration.js";
+import { unlessGone } from "../../backend/gone.js";
+import { acceptHarmless } from "../../backend/harmless.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { textOrJson } from "../../backend/values.js";
+import { handlerError, ignoring } from "../../live/errors.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { isTrue, objectsIn, valueAt } from "../../registry/values.js";
+import { indexUpdates } from "./indexes.js";
+
+export const dynamoDb = service("dynamodb", () => import("@aws-sdk/client-dynamodb"), "DynamoDB");
+
+type TableChange = Change<DynamoDB, TableDescription>;
+
+/** moto takes these and keeps nothing of them. */
+const DROPPED = { TableClass: undefined, OnDemandThroughput: undefined, VectorIndexes: undefined };
+const HARMLESS = { TableClass: "STANDARD", ContributorInsightsSpecification: { Enabled: false } };
+
+const viewTypeOf = ({ text }: Call<DynamoDB>): StreamViewType | undefined =>
+  text("StreamSpecification.StreamViewType") as StreamViewType | undefined;
+
+export async function describeTable(api: DynamoDB, TableName: string): Promise<TableDescription | undefined> {
+  return (await unlessGone(api.describeTable({ TableName })))?.Table;
+}
+
+function create(call: Call<DynamoDB>): Promise<unknown> {
+  const { send, resource, text, properties } = call;
+  const StreamViewType = viewTypeOf(call);
+  const isEmpty = (name: string): boolean => objectsIn(properties[name]).length === 0;
+  return send("createTable", {
+    ...DROPPED,
+    ...(isEmpty("GlobalSecondaryIndexes") && { GlobalSecondaryIndexes: undefined }),
+    ...(isEmpty("LocalSecondaryIndexes") && { LocalSecondaryIndexes: undefined }),
+    TableName: resource.name,
+    ResourcePolicy: undefined,
+    StreamSpecification: StreamViewType && { StreamEnabled: true, StreamViewType },
+    SSESpecification: isTrue(text("SSESpecification.SSEEnabled"))
+      ? { Enabled: true, SSEType: "KMS", KMSMasterKeyId: text("SSESpecification.KMSMasterKeyId") }
+      : undefined,
+  });
+}
+
+async function updateStream(change: TableChange): Promise<void> {
+  const { api, id: TableName, current } = change;
+  const StreamViewType = viewTypeOf(change);
+  if (StreamViewType === current.StreamSpecification?.StreamViewType) return;
+  const StreamSpecification = { StreamEnabled: StreamViewType !== undefined, StreamViewType };
+  // moto gives a table one stream in its life. The note tells of that.
+  await ignoring(["ResourceInUseException"], api.updateTable({ TableName, StreamSpecification }));
+}
+
+async function update(change: TableChange): Promise<void> {
+  const { send, id: TableName, properties, previous, current, changed } = change;
+  const names = ["BillingMode", "ProvisionedThroughput", "WarmThroughput", "DeletionProtectionEnabled"];
+  if (changed(...names, "GlobalSecondaryIndexes", "AttributeDefinitions")) {
+    const [before, after] = [objectsIn(previous.GlobalSecondaryIndexes), objectsIn(properties.GlobalSecondaryIndexes)];
+    const updates = indexUpdates(current, before, after);
+    const from = {
+      ...Object.fromEntries(names.filter((name) => changed(name)).map((name) => [name, properties[name] ?? null])),
+      AttributeDefinitions: properties.AttributeDefinitions ?? null,
+      GlobalSecondaryIndexUpdates: updates.length > 0 ? updates : null,
+    };
+    await send("updateTable", { TableName }, { from });
+  }
+  if (changed("StreamSpecification")) await updateStream(change);
+}
+
+async function setTimeToLive({ api, id: TableName, text }: TableChange): Promise<void> {
+  const Enabled = isTrue(text("TimeToLiveSpecification.Enabled"));
+  const wanted = text("TimeToLiveSpecification.AttributeName");
+  const { TimeToLiveDescription: actual } = await api.describeTimeToLive({ TableName });
+  const wasEnabled = actual?.TimeToLiveStatus === "ENABLED";
+  if (Enabled && wasEnabled && wanted !== actual.AttributeName) {
+    throw handlerError(
+      "Invalid request provided: Cannot change time-to-live attribute name. To update this property, you must first disable TTL then enable TTL with the new attribute name.",
+      "InvalidRequest",
+    );
+  }
+  if (Enabled === wasEnabled) return;
+  const AttributeName = Enabled ? wanted : actual?.AttributeName;
+  await api.updateTimeToLive({ TableName, TimeToLiveSpecification: { Enabled, AttributeName } });
+}
+
+async function configure(change: TableChange): Promise<void> {
+  const { api, send, id: TableName, properties, current, changed } = change;
+  acceptHarmless(change, HARMLESS);
+  if (changed("TimeToLiveSpecification")) await setTimeToLive(change);
+  if (changed("PointInTimeRecoverySpecification")) await send("updateContinuousBackups", { TableName });
+  if (!changed("ResourcePolicy")) return;
+  const ResourceArn = current.TableArn;
+  const Policy = textOrJson(valueAt(properties, "ResourcePolicy.PolicyDocument"));
+  await (Policy
+    ? api.putResourcePolicy({ ResourceArn, Policy })
+    : unlessGone(api.deleteResourcePolicy({ ResourceArn })));
+}
+
+export function streamNote(found: Found<DynamoDB, TableDescription>): string | undefined {
+  const [wanted, actual = "off"] = [viewTypeOf(found), found.current.StreamSpecification?.StreamViewType];
+  if (wanted === undefined || wanted === actual) return undefined;
+  return `The backend cannot give a table a second stream, so its stream is still ${actual}. Replace the table to get ${wanted}.`;
+}
+
+export const Table = declare(dynamoDb, {
+  read: ({ api, id }) => describeTable(api, id),
+  create,
+  update,
+  configure,
+  delete: ({ api, id }) => api.deleteTable({ TableName: id }),
+  tags: {
+    async add({ api, current: { TableArn: ResourceArn } }, tags) {
+      // moto would list a key twice.
+      await api.untagResource({ ResourceArn, TagKeys: Object.keys(tags) });
+      await api.tagResource({ ResourceArn, Tags: toTagList(tags) });
+    },
+    remove: ({ api, current }, TagKeys) => api.untagResource({ ResourceArn: current.TableArn, TagKeys }),
+  },
+  attributes: ({ current }) => ({ StreamArn: current.LatestStreamArn }),
+  defaults: {
+    BillingMode: "PROVISIONED",
+    DeletionProtectionEnabled: false,
+    PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: false },
+  },
+  note: streamNote,
+  limits: "Items do not expire, and a stream cannot be changed or turned on a second time.",
+});

@@ -1,0 +1,24 @@
+import { isJsonObject, type Json } from "../../../crds/json.js";
+
+function parsed(document: Json | undefined): Json | undefined {
+  try {
+    return typeof document === "string" ? (JSON.parse(document) as Json) : document;
+  } catch {
+    // IAM says what is wrong with it.
+    return document;
+  }
+}
+
+/** CloudFormation holds numbers as text. */
+export function documentText(document: Json | undefined): string {
+  return JSON.stringify(parsed(document) ?? {}, (_key, value: Json) =>
+    typeof value === "number" ? String(value) : value,
+  );
+}
+
+/** AWS takes inline and trust policies in the older language, which is also the default. moto does not. */
+export function inCurrentLanguage(document: Json | undefined): string {
+  const policy = parsed(document);
+  const isOlder = isJsonObject(policy) && (policy.Version ?? "2008-10-17") === "2008-10-17";
+  return documentText(isOlder ? { ...policy, Version: "2012-10-17" } : policy);
+}

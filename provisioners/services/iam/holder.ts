@@ -1,0 +1,108 @@
+// Roles, users and groups hold policies through calls that differ only in their names.
+import type { AttachedPolicy, IAM } from "@aws-sdk/client-iam";
+import type { Json, JsonObject } from "../../../crds/json.js";
+import type { Change, Found } from "../../backend/declaration.js";
+import { unlessGone } from "../../backend/gone.js";
+import { service } from "../../backend/service.js";
+import { allPages, reconcile, textsIn } from "../../backend/values.js";
+import { objectsIn, textAt } from "../../registry/values.js";
+import { inCurrentLanguage } from "./documents.js";
+
+export const iam = service("iam", () => import("@aws-sdk/client-iam"), "IAM");
+
+export const KINDS = ["Group", "Role", "User"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface Held {
+  AttachedPolicies: AttachedPolicy[];
+}
+
+const isAwsManaged = (arn: string): boolean => arn.includes(":iam::aws:policy/");
+
+export class Holder {
+  /** The calls of all three kinds have the types of a role's, but for the member that names the holder. */
+  private readonly kind: "Role";
+  private readonly named: { RoleName: string };
+
+  constructor(
+    private readonly api: IAM,
+    kind: Kind,
+    name: string,
+  ) {
+    this.kind = kind as "Role";
+    this.named = { [`${kind}Name` as "RoleName"]: name };
+  }
+
+  put(PolicyName: string | undefined, document: Json | undefined): Promise<unknown> {
+    const PolicyDocument = inCurrentLanguage(document);
+    return this.api[`put${this.kind}Policy`]({ ...this.named, PolicyName, PolicyDocument });
+  }
+
+  get(PolicyName: string | undefined): Promise<{ PolicyDocument?: string } | undefined> {
+    return unlessGone(this.api[`get${this.kind}Policy`]({ ...this.named, PolicyName }));
+  }
+
+  remove(PolicyName: string | undefined): Promise<unknown> {
+    return unlessGone(this.api[`delete${this.kind}Policy`]({ ...this.named, PolicyName }));
+  }
+
+  /** AWS adds policies of its own faster than a backend does. */
+  attach(PolicyArn: string): Promise<unknown> {
+    const request = this.api[`attach${this.kind}Policy`]({ ...this.named, PolicyArn });
+    return isAwsManaged(PolicyArn) ? unlessGone(request) : request;
+  }
+
+  detach(PolicyArn: string | undefined): Promise<unknown> {
+    return unlessGone(this.api[`detach${this.kind}Policy`]({ ...this.named, PolicyArn }));
+  }
+
+  async held(): Promise<Held> {
+    const AttachedPolicies = await allPages(async (Marker) => {
+      const page = await this.api[`listAttached${this.kind}Policies`]({ ...this.named, Marker });
+      return [page.AttachedPolicies, page.Marker];
+    });
+    return { AttachedPolicies };
+  }
+
+  /** IAM deletes nothing that still has policies. */
+  async strip({ AttachedPolicies }: Held): Promise<void> {
+    for (const { PolicyArn } of AttachedPolicies) await this.detach(PolicyArn);
+    const names = await allPages(async (Marker) => {
+      const page = await this.api[`list${this.kind}Policies`]({ ...this.named, Marker });
+      return [page.PolicyNames, page.Marker];
+    });
+    for (const name of names) await this.remove(name);
+  }
+}
+
+const arnsIn = ({ AttachedPolicies }: Held): string[] => AttachedPolicies.map(({ PolicyArn = "" }) => PolicyArn);
+
+/** Applies `Policies` and `ManagedPolicyArns`. Those that other resources have put there stay. */
+export async function setPolicies(kind: Kind, change: Change<IAM, Held>): Promise<void> {
+  const { api, id, properties, previous, current, changed } = change;
+  const holder = new Holder(api, kind, id);
+  await reconcile(
+    {
+      previous: textsIn(previous.ManagedPolicyArns),
+      wanted: textsIn(properties.ManagedPolicyArns),
+      actual: arnsIn(current),
+    },
+    { add: (arn) => holder.attach(arn), remove: (arn) => holder.detach(arn) },
+  );
+  if (!changed("Policies")) return;
+  const nameOf = (policy: JsonObject): string => textAt(policy, "PolicyName") ?? "";
+  await reconcile(
+    { previous: objectsIn(previous.Policies), wanted: objectsIn(properties.Policies) },
+    {
+      keyOf: nameOf,
+      add: (policy) => holder.put(nameOf(policy), policy.PolicyDocument),
+      remove: (policy) => holder.remove(nameOf(policy)),
+    },
+  );
+}
+
+export function unknownPoliciesNote({ properties, current }: Found<IAM, Held>): string | undefined {
+  const missing = textsIn(properties.ManagedPolicyArns).filter((arn) => !arnsIn(current).includes(arn));
+  if (missing.length === 0) return undefined;
+  return `The backend does not know these AWS managed policies, so they are not attached: ${missing.join(", ")}.`;
+}

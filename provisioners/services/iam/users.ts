@@ -1,0 +1,118 @@
+import type { IAM } from "@aws-sdk/client-iam";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Change } from "../../backend/declaration.js";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { reconcile, textsIn } from "../../backend/values.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { textAt } from "../../registry/values.js";
+import { type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
+import { AS_SETTING } from "./policies.js";
+
+interface Membership {
+  GroupName: string | undefined;
+  UserName: string | undefined;
+}
+
+function setMemberships(api: IAM, previous: Membership[], wanted: Membership[]): Promise<void> {
+  return reconcile(
+    { previous, wanted },
+    { add: (one) => api.addUserToGroup(one), remove: (one) => unlessGone(api.removeUserFromGroup(one)) },
+  );
+}
+
+async function setLoginProfile({ api, send, id: UserName, properties }: Change<IAM, unknown>): Promise<void> {
+  const from = properties.LoginProfile;
+  const exists = await unlessGone(api.getLoginProfile({ UserName }));
+  if (from) await send(exists ? "updateLoginProfile" : "createLoginProfile", { UserName }, { from });
+  else if (exists) await api.deleteLoginProfile({ UserName });
+}
+
+export const User = declare(iam, {
+  read: async ({ api, id }) => ({
+    ...(await api.getUser({ UserName: id })).User,
+    ...(await new Holder(api, "User", id).held()),
+  }),
+  // moto drops a user's permissions boundary.
+  create: ({ api, resource, text }) => api.createUser({ UserName: resource.name, Path: text("Path") }),
+  async update({ api, id: UserName, text, changed }) {
+    if (!changed("Path")) return;
+    // moto files tags under the ARN, which has the path in it.
+    const { Tags = [] } = await api.listUserTags({ UserName });
+    await api.updateUser({ UserName, NewPath: text("Path") ?? "/" });
+    if (Tags.length > 0) await api.tagUser({ UserName, Tags });
+  },
+  async configure(change) {
+    const { api, id: UserName, properties, previous, changed } = change;
+    const memberships = ({ Groups }: JsonObject): Membership[] =>
+      textsIn(Groups).map((GroupName) => ({ GroupName, UserName }));
+    await setPolicies("User", change);
+    await setMemberships(api, memberships(previous), memberships(properties));
+    if (changed("LoginProfile")) await setLoginProfile(change);
+  },
+  async delete({ api, id: UserName, current }) {
+    await new Holder(api, "User", UserName).strip(current);
+    const { Groups = [] } = await api.listGroupsForUser({ UserName });
+    for (const { GroupName } of Groups) await unlessGone(api.removeUserFromGroup({ GroupName, UserName }));
+    await unlessGone(api.deleteLoginProfile({ UserName }));
+    await api.deleteUser({ UserName });
+  },
+  tags: {
+    add: ({ api, id }, tags) => api.tagUser({ UserName: id, Tags: toTagList(tags) }),
+    remove: ({ api, id }, TagKeys) => api.untagUser({ UserName: id, TagKeys }),
+  },
+  note: unknownPoliciesNote,
+  limits: "`PermissionsBoundary` is not applied.",
+});
+
+export const Group = declare<IAM, Held & { Arn?: string }>(iam, {
+  read: async ({ api, id }) => ({
+    ...(await api.getGroup({ GroupName: id })).Group,
+    ...(await new Holder(api, "Group", id).held()),
+  }),
+  create: ({ send, resource }) => send("createGroup", { GroupName: resource.name }),
+  configure: (change) => setPolicies("Group", change),
+  async delete({ api, id, current }) {
+    await new Holder(api, "Group", id).strip(current);
+    await api.deleteGroup({ GroupName: id });
+  },
+  attributes: ({ current }) => ({ Arn: current.Arn }),
+  note: unknownPoliciesNote,
+  limits: "A change of `Path` is not applied.",
+});
+
+function additionsIn(properties: JsonObject): Membership[] {
+  return textsIn(properties.Users).map((UserName) => ({ GroupName: textAt(properties, "GroupName"), UserName }));
+}
+
+export const UserToGroupAddition = declare(iam, {
+  ...AS_SETTING,
+  async read({ api, text, properties }) {
+    const { Users = [] } = await api.getGroup({ GroupName: text("GroupName") });
+    return textsIn(properties.Users).map((name) => Users.find(({ UserName }) => UserName === name));
+  },
+  isInEffect: (users) => users.every(Boolean),
+  configure: ({ api, properties, previous }) => setMemberships(api, additionsIn(previous), additionsIn(properties)),
+  delete: ({ api, properties }) => setMemberships(api, additionsIn(properties), []),
+});
+
+export const AccessKey = declare(iam, {
+  read: async ({ send, id }) =>
+    (await send("listAccessKeys")).AccessKeyMetadata?.find(({ AccessKeyId }) => AccessKeyId === id),
+  find: async ({ send }) => (await send("listAccessKeys")).AccessKeyMetadata?.map((key) => key.AccessKeyId) ?? [],
+  allowsTwins: true,
+  async create({ send, kept }) {
+    const { AccessKey: key } = await send("createAccessKey");
+    if (key?.SecretAccessKey) kept.SecretAccessKey = key.SecretAccessKey;
+    return key?.AccessKeyId;
+  },
+  async configure({ send, id, changed }) {
+    if (changed("Status")) await send("updateAccessKey", { AccessKeyId: id });
+  },
+  delete: ({ send, id }) => send("deleteAccessKey", { AccessKeyId: id }),
+  attributes: ({ kept }) => ({ SecretAccessKey: kept.SecretAccessKey }),
+  defaults: { Status: "Active" },
+  handles: ["Serial"],
+  note: () => "The gateway does not take this key as its user's or its account's.",
+  limits: "The gateway does not take the key as its user's or its account's.",
+});

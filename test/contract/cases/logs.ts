@@ -1,0 +1,64 @@
+import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
+import type { Case } from "../case.js";
+
+const needs = { Group: { Type: "AWS::Logs::LogGroup" } };
+const LogGroupName = { Ref: "Group" };
+const metric = { MetricName: "Errors", MetricNamespace: "App", MetricValue: "1" };
+const unlessEmpty = <T>(list: T[] = []) => (list.length > 0 ? list : undefined);
+
+export default [
+  {
+    type: "AWS::Logs::LogGroup",
+    ref: /^app-Subject-\w+$/,
+    attributes: { Arn: /^arn:aws:logs:us-east-1:\d{12}:log-group:app-Subject-\w+:\*$/ },
+    async observe({ client, id }) {
+      const [group] = (await client(CloudWatchLogs).describeLogGroups({ logGroupNamePrefix: id })).logGroups!;
+      if (!group) return undefined;
+      const { tags } = await client(CloudWatchLogs).listTagsForResource({ resourceArn: group.logGroupArn });
+      return { retention: group.retentionInDays ?? "none", tags: Object.keys(tags!) };
+    },
+    states: [
+      [
+        { RetentionInDays: 7, Tags: [{ Key: "a", Value: "1" }] },
+        { retention: 7, tags: ["a"] },
+      ],
+      [{ Tags: [{ Key: "b", Value: "2" }] }, { retention: "none", tags: ["b"] }],
+    ],
+  },
+  {
+    type: "AWS::Logs::LogStream",
+    needs,
+    ref: /^(app-Subject-\w+|named)$/,
+    replaces: true,
+    async observe({ client, id, values }) {
+      const query = { logGroupName: values.Group, logStreamNamePrefix: id };
+      return unlessEmpty((await client(CloudWatchLogs).describeLogStreams(query)).logStreams);
+    },
+    states: [
+      [{ LogGroupName }, [{}]],
+      [{ LogGroupName, LogStreamName: "named" }, [{ logStreamName: "named" }]],
+    ],
+  },
+  {
+    type: "AWS::Logs::MetricFilter",
+    needs,
+    ref: /^Subject-\w+$/,
+    note: /publishes no metrics/,
+    observe: async ({ client, values }) =>
+      unlessEmpty((await client(CloudWatchLogs).describeMetricFilters({ logGroupName: values.Group })).metricFilters),
+    states: [
+      [
+        { LogGroupName, FilterPattern: "", MetricTransformations: [{ ...metric, DefaultValue: 0 }] },
+        [{ filterPattern: "", metricTransformations: [{ metricName: "Errors", defaultValue: 0 }] }],
+      ],
+      [
+        {
+          LogGroupName,
+          FilterPattern: '{ $.level = "error" }',
+          MetricTransformations: [{ ...metric, Dimensions: [{ Key: "Route", Value: "$.route" }] }],
+        },
+        [{ filterPattern: '{ $.level = "error" }', metricTransformations: [{ dimensions: { Route: "$.route" } }] }],
+      ],
+    ],
+  },
+] satisfies Case[];
