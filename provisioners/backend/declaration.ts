@@ -1,5 +1,6 @@
 // How a type says what its service's API needs. `provisioner.ts` has the rules that all of them share.
 import type { Json, JsonObject } from "../../crds/json.js";
+import type { Location } from "../../crds/resource-type.js";
 import type { Tags } from "../live/ownership.js";
 import type { Call } from "./call.js";
 
@@ -21,6 +22,8 @@ export interface Change<Api, State> extends Found<Api, State> {
 }
 
 export interface Declaration<Api, State> {
+  /** For a type that is another in different words: the properties that the rest of the declaration sees. */
+  translate?(properties: JsonObject, location: Location): JsonObject;
   /** The service's own description. Undefined if it is gone. An error that says so counts too. */
   read(call: Addressed<Api>): Promise<State | undefined>;
   /** For a resource that is only a setting on others, and so can always be read: whether it is set. */
@@ -38,6 +41,8 @@ export interface Declaration<Api, State> {
   create(call: Call<Api>): Promise<unknown>;
   /** Changes what `create` set. */
   update?(change: Change<Api, State>): Promise<unknown>;
+  /** `update` sends the whole resource, so a property that the template has dropped is gone with that. */
+  updatesWhole?: boolean;
   /** Sets what `create` cannot. It follows both `create` and `update`, and must be safe to repeat. */
   configure?(change: Change<Api, State>): Promise<unknown>;
   /** The backend cannot change these, so an update of one deletes the resource and makes it again under its name. */

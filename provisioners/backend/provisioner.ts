@@ -44,11 +44,12 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     this.exists = (location, name) => this.isTaken(location, { [property]: name }, name);
   }
 
-  async create(target: Target): Promise<Provisioned> {
+  async create(given: Target): Promise<Provisioned> {
+    const target = this.translated(given);
     const { call, usage } = await this.open(target);
     refuseAsAwsWould(call.resource, typeModel(this.type).override);
     const unavailable = this.declaration.unavailable?.(call);
-    if (unavailable) return this.record(target, unavailable);
+    if (unavailable) return this.record(given, unavailable);
     usage.read.clear();
     let found: Found<Api, State> | undefined;
     try {
@@ -64,11 +65,13 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
       const cause = recordedCause(error, target);
       if (!cause) throw error;
       if (found) await unlessGone(this.declaration.delete(found));
-      return this.record(target, cause);
+      return this.record(given, cause);
     }
   }
 
-  async update(target: Target, previous: JsonObject): Promise<Provisioned> {
+  async update(given: Target, before: JsonObject): Promise<Provisioned> {
+    const target = this.translated(given);
+    const previous = this.translated({ ...given, properties: before }).properties;
     const dropped = Object.entries(this.declaration.defaults ?? {}).filter(([key]) => Object.hasOwn(previous, key));
     const properties = { ...Object.fromEntries(dropped), ...target.properties };
     const { call, usage } = await this.open({ ...target, properties });
@@ -80,6 +83,7 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     if (this.needsRemaking(change)) await this.remake(change);
     else {
       await this.declaration.update?.(change);
+      if (this.declaration.updatesWhole) acceptDropped(change);
       await this.finish(change);
     }
     return this.describe(await this.require(call, id), ignoredPaths(target, previous, usage, this.declaration));
@@ -87,15 +91,19 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
 
   async delete(target: Target): Promise<void> {
     if (target.physicalId === undefined && !target.intent?.preexisting) return;
-    const { call } = await this.open(target);
+    const { call } = await this.open(this.translated(target));
     const id = target.physicalId ?? this.madeEarlier(target, await this.alike(call));
     const found = id === undefined ? undefined : await this.read(call, id);
     if (found) await unlessGone(this.declaration.delete(found));
   }
 
   async isPresent(target: Target): Promise<boolean> {
-    const found = await this.read((await this.open(target)).call, target.physicalId ?? "");
+    const found = await this.read((await this.open(this.translated(target))).call, target.physicalId ?? "");
     return found !== undefined && (this.declaration.isInEffect?.(found.current) ?? true);
+  }
+
+  private translated(target: Target): Target {
+    return { ...target, properties: this.declaration.translate?.(target.properties, target) ?? target.properties };
   }
 
   private open(target: Target): Promise<{ call: Call<Api>; usage: Usage }> {

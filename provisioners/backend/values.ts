@@ -23,6 +23,14 @@ export function only(properties: JsonObject, names: string[]): JsonObject {
   return Object.fromEntries(pairs.filter(([, value]) => value !== undefined)) as JsonObject;
 }
 
+/** The properties but for the named ones, which stay unread. */
+export function without(properties: JsonObject, names: string[]): JsonObject {
+  return only(
+    properties,
+    Object.keys(properties).filter((name) => !names.includes(name)),
+  );
+}
+
 /** Takes away the members that the template has dropped, then adds those that the service lacks. */
 export async function reconcile<T>(
   { previous, wanted, actual = [] }: { previous: T[]; wanted: T[]; actual?: T[] },

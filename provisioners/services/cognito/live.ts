@@ -1,1 +1,140 @@
-export const cognitoTypes = {};
+import type { CognitoIdentityProvider, UserPoolType } from "@aws-sdk/client-cognito-identity-provider";
+import type { Change } from "../../backend/declaration.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { allPages, only, textsIn } from "../../backend/values.js";
+import { asText, objectsIn } from "../../registry/values.js";
+
+const cognito = service(
+  "cognito-idp",
+  () => import("@aws-sdk/client-cognito-identity-provider"),
+  "CognitoIdentityProvider",
+);
+
+type PoolChange = Change<CognitoIdentityProvider, UserPoolType>;
+
+async function addAttributes({ send, id, properties, current }: PoolChange): Promise<void> {
+  const known = current.SchemaAttributes?.map(({ Name = "" }) => Name.replace(/^(dev:)?custom:/, "")) ?? [];
+  const CustomAttributes = objectsIn(properties.Schema).filter(({ Name }) => !known.includes(asText(Name) ?? ""));
+  if (CustomAttributes.length > 0)
+    await send("addCustomAttributes", { UserPoolId: id }, { from: { CustomAttributes } });
+}
+
+function setMfa({ send, id, properties }: PoolChange): Promise<unknown> {
+  const enabled = textsIn(properties.EnabledMfas);
+  const from = {
+    MfaConfiguration: properties.MfaConfiguration ?? "OFF",
+    SoftwareTokenMfaConfiguration: enabled.includes("SOFTWARE_TOKEN_MFA") ? { Enabled: true } : null,
+    SmsMfaConfiguration: properties.SmsConfiguration ? only(properties, ["SmsConfiguration"]) : null,
+  };
+  return send("setUserPoolMfaConfig", { UserPoolId: id }, { from });
+}
+
+const UserPool = declare(cognito, {
+  read: async ({ api, id }) => (await api.describeUserPool({ UserPoolId: id })).UserPool,
+  async find({ api, resource }) {
+    const pools = await allPages(async (NextToken) => {
+      const page = await api.listUserPools({ MaxResults: 60, NextToken });
+      return [page.UserPools, page.NextToken];
+    });
+    return pools.filter(({ Name }) => Name === resource.name).map(({ Id }) => Id);
+  },
+  allowsTwins: true,
+  create: async ({ send, resource }) => (await send("createUserPool", { PoolName: resource.name })).UserPool?.Id,
+  async update(change) {
+    await change.send("updateUserPool", { UserPoolId: change.id });
+    await addAttributes(change);
+  },
+  updatesWhole: true,
+  async configure(change) {
+    if (change.changed("EnabledMfas")) await setMfa(change);
+  },
+  delete: ({ api, id }) => api.deleteUserPool({ UserPoolId: id }),
+  attributes: ({ id, current, resource }) => ({
+    Arn: current.Arn,
+    ProviderName: `${resource.host("cognito-idp")}/${id}`,
+    ProviderURL: `https://${resource.host("cognito-idp")}/${id}`,
+  }),
+  note: ({ properties }) =>
+    properties.LambdaConfig ? "The backend does not call the pool's Lambda triggers." : undefined,
+  limits: "Lambda triggers are not called. `ProviderURL` is the issuer that tokens name, and is not served.",
+});
+
+const UserPoolClient = declare(cognito, {
+  read: async ({ send, id }) => (await send("describeUserPoolClient", { ClientId: id })).UserPoolClient,
+  async find({ send }) {
+    const clients = await allPages(async (NextToken) => {
+      const page = await send("listUserPoolClients", { MaxResults: 60, NextToken });
+      return [page.UserPoolClients, page.NextToken];
+    });
+    return clients.map(({ ClientId }) => ClientId);
+  },
+  allowsTwins: true,
+  create: async ({ send, resource }) =>
+    (await send("createUserPoolClient", { ClientName: resource.name })).UserPoolClient?.ClientId,
+  update: ({ send, id, resource }) => send("updateUserPoolClient", { ClientId: id, ClientName: resource.name }),
+  delete: ({ send, id }) => send("deleteUserPoolClient", { ClientId: id }),
+  attributes: ({ current }) => ({ ClientSecret: current.ClientSecret, Name: current.ClientName }),
+  // moto keeps what an update leaves out.
+  defaults: {
+    AllowedOAuthFlows: [],
+    AllowedOAuthFlowsUserPoolClient: false,
+    AllowedOAuthScopes: [],
+    AuthSessionValidity: 3,
+    CallbackURLs: [],
+    EnableTokenRevocation: true,
+    ExplicitAuthFlows: ["ALLOW_REFRESH_TOKEN_AUTH", "ALLOW_USER_SRP_AUTH", "ALLOW_CUSTOM_AUTH"],
+    LogoutURLs: [],
+    ReadAttributes: [],
+    RefreshTokenValidity: 30,
+    SupportedIdentityProviders: [],
+    WriteAttributes: [],
+  },
+});
+
+const UserPoolDomain = declare(cognito, {
+  async read({ api, id }) {
+    const { DomainDescription: domain } = await api.describeUserPoolDomain({ Domain: id });
+    return domain?.Domain ? domain : undefined;
+  },
+  create: ({ send }) => send("createUserPoolDomain"),
+  update: ({ send }) => send("updateUserPoolDomain"),
+  updatesWhole: true,
+  async delete({ send, current, text }) {
+    // A replacement in another pool may have the name by now.
+    if (current.UserPoolId === text("UserPoolId")) await send("deleteUserPoolDomain");
+  },
+  attributes: ({ current }) => ({ CloudFrontDistribution: current.CloudFrontDistribution }),
+  limits: "No sign-in pages are served.",
+});
+
+const UserPoolGroup = declare(cognito, {
+  read: async ({ send, id }) => (await send("getGroup", { GroupName: id })).Group,
+  create: ({ send, resource }) => send("createGroup", { GroupName: resource.name }),
+  update: ({ send, id }) => send("updateGroup", { GroupName: id }),
+  delete: ({ send, id }) => send("deleteGroup", { GroupName: id }),
+  defaults: { Description: "" },
+});
+
+const UserPoolUser = declare(cognito, {
+  read: ({ send, id }) => send("adminGetUser", { Username: id }),
+  create: ({ send, resource }) => send("adminCreateUser", { Username: resource.name }),
+  delete: ({ send, id }) => send("adminDeleteUser", { Username: id }),
+  limits: "No invitation is sent.",
+});
+
+const UserPoolUserToGroupAttachment = declare(cognito, {
+  read: async ({ send, text }) =>
+    (await send("adminListGroupsForUser")).Groups?.find(({ GroupName }) => GroupName === text("GroupName")),
+  create: ({ send }) => send("adminAddUserToGroup"),
+  delete: ({ send }) => send("adminRemoveUserFromGroup"),
+});
+
+export const cognitoTypes = {
+  UserPool,
+  UserPoolClient,
+  UserPoolDomain,
+  UserPoolGroup,
+  UserPoolUser,
+  UserPoolUserToGroupAttachment,
+};

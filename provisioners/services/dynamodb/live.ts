@@ -1,3 +1,5 @@
-import { Table } from "./table.js";
+import { declare } from "../../backend/provisioner.js";
+import { GlobalTable } from "./global-table.js";
+import { dynamoDb, table } from "./table.js";
 
-export const dynamoDbTypes = { Table };
+export const dynamoDbTypes = { GlobalTable, Table: declare(dynamoDb, table) };

@@ -1,9 +1,8 @@
 import type { DynamoDB, StreamViewType, TableDescription } from "@aws-sdk/client-dynamodb";
 import type { Call } from "../../backend/call.js";
-import type { Change, Found } from "../../backend/declaration.js";
+import type { Change, Declaration, Found } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { acceptHarmless } from "../../backend/harmless.js";
-import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
 import { handlerError, ignoring } from "../../live/errors.js";
@@ -103,7 +102,7 @@ export function streamNote(found: Found<DynamoDB, TableDescription>): string | u
   return `The backend cannot give a table a second stream, so its stream is still ${actual}. Replace the table to get ${wanted}.`;
 }
 
-export const Table = declare(dynamoDb, {
+export const table: Declaration<DynamoDB, TableDescription> = {
   read: ({ api, id }) => describeTable(api, id),
   create,
   update,
@@ -125,4 +124,4 @@ export const Table = declare(dynamoDb, {
   },
   note: streamNote,
   limits: "Items do not expire, and a stream cannot be changed or turned on a second time.",
-});
+};

@@ -1,1 +1,39 @@
-export const ecrTypes = {};
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { textOrJson } from "../../backend/values.js";
+import { isTrue } from "../../registry/values.js";
+
+const ecr = service("ecr", () => import("@aws-sdk/client-ecr"), "ECR");
+
+const Repository = declare(ecr, {
+  read: async ({ api, id }) => (await api.describeRepositories({ repositoryNames: [id] })).repositories?.[0],
+  create: ({ send, resource }) => send("createRepository", { repositoryName: resource.name }),
+  async update({ send, id: repositoryName, changed }) {
+    if (changed("ImageScanningConfiguration")) await send("putImageScanningConfiguration", { repositoryName });
+    if (changed("ImageTagMutability", "ImageTagMutabilityExclusionFilters")) {
+      await send("putImageTagMutability", { repositoryName });
+    }
+  },
+  async configure({ api, id: repositoryName, properties, text, changed }) {
+    const lifecyclePolicyText = text("LifecyclePolicy.LifecyclePolicyText");
+    const policyText = textOrJson(properties.RepositoryPolicyText);
+    if (changed("LifecyclePolicy")) {
+      await (lifecyclePolicyText
+        ? api.putLifecyclePolicy({ repositoryName, lifecyclePolicyText })
+        : unlessGone(api.deleteLifecyclePolicy({ repositoryName })));
+    }
+    if (changed("RepositoryPolicyText")) {
+      await (policyText
+        ? api.setRepositoryPolicy({ repositoryName, policyText })
+        : unlessGone(api.deleteRepositoryPolicy({ repositoryName })));
+    }
+  },
+  delete: ({ api, id, text }) => api.deleteRepository({ repositoryName: id, force: isTrue(text("EmptyOnDelete")) }),
+  taggedAs: ({ current }) => current.repositoryArn,
+  defaults: { ImageScanningConfiguration: { ScanOnPush: false }, ImageTagMutability: "MUTABLE" },
+  handles: ["EmptyOnDelete"],
+  limits: "The ECR API only: `docker push` has no registry to talk to.",
+});
+
+export const ecrTypes = { Repository };

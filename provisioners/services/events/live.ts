@@ -1,1 +1,134 @@
-export const eventsTypes = {};
+import type { EventBridge } from "@aws-sdk/client-eventbridge";
+import { DELIVERABLE, isDeliverable } from "../../../crds/event-targets.js";
+import { isJsonObject, type JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { inTurn } from "../../backend/turns.js";
+import { textOrJson, textsIn } from "../../backend/values.js";
+import { refused } from "../../live/errors.js";
+import { afterLast } from "../../registry/rules.js";
+import { asText, objectsIn } from "../../registry/values.js";
+import { busName } from "./types.js";
+
+const events = service("events", () => import("@aws-sdk/client-eventbridge"), "EventBridge");
+
+const busOf = ({ target }: Call<EventBridge>): { EventBusName: string } => ({
+  EventBusName: busName(target.properties),
+});
+const targetIds = ({ Targets }: JsonObject): string[] => textsIn(objectsIn(Targets).map(({ Id = null }) => Id));
+
+const Rule = declare(events, {
+  read: (call) => call.api.describeRule({ ...busOf(call), Name: afterLast("|", call.id) }),
+  async create(call) {
+    // moto fails on a bus that is not there.
+    await call.api.describeEventBus({ Name: busOf(call).EventBusName });
+    await call.send("putRule", { ...busOf(call), Name: call.resource.name });
+  },
+  update: (change) => change.send("putRule", { ...busOf(change), Name: change.current.Name }),
+  updatesWhole: true,
+  async configure(change) {
+    const { api, send, properties, previous, current } = change;
+    const rule = { ...busOf(change), Rule: current.Name };
+    const Ids = targetIds(previous).filter((id) => !targetIds(properties).includes(id));
+    if (Ids.length > 0) await api.removeTargets({ ...rule, Ids });
+    if (targetIds(properties).length > 0) await send("putTargets", rule);
+  },
+  async delete(found) {
+    const rule = { ...busOf(found), Rule: found.current.Name };
+    const { Targets = [] } = await found.api.listTargetsByRule(rule);
+    if (Targets.length > 0) await found.api.removeTargets({ ...rule, Ids: Targets.map(({ Id = "" }) => Id) });
+    await found.api.deleteRule({ ...busOf(found), Name: found.current.Name });
+  },
+  taggedAs: ({ current }) => current.Arn,
+  note({ properties }) {
+    const idle = objectsIn(properties.Targets).filter(({ Arn }) => !isDeliverable(asText(Arn) ?? ""));
+    return idle.length > 0
+      ? `Nothing is delivered to ${targetIds({ Targets: idle }).join(", ")}: ${DELIVERABLE}`
+      : undefined;
+  },
+  limits: DELIVERABLE,
+});
+
+const EventBus = declare(events, {
+  read: ({ api, id }) => api.describeEventBus({ Name: id }),
+  create: ({ send }) => send("createEventBus"),
+  async configure({ api, id: EventBusName, properties, changed }) {
+    if (!changed("Policy")) return;
+    const Policy = textOrJson(properties.Policy);
+    await (Policy
+      ? api.putPermission({ EventBusName, Policy })
+      : api.removePermission({ EventBusName, RemoveAllPermissions: true }));
+  },
+  async delete({ api, id }) {
+    // moto would take the rules along.
+    const { Rules = [] } = await api.listRules({ EventBusName: id });
+    if (Rules.length > 0) throw refused("ValidationException", `Cannot delete event bus ${id} since it has rules.`);
+    await api.deleteEventBus({ Name: id });
+  },
+  taggedAs: ({ current }) => current.Arn,
+  limits: "Its policy is not enforced. An update applies only `Policy` and `Tags`.",
+});
+
+async function statementsOn(call: Call<EventBridge>): Promise<JsonObject[]> {
+  const { Policy } = await call.api.describeEventBus({ Name: busOf(call).EventBusName });
+  return objectsIn((JSON.parse(Policy || "{}") as JsonObject).Statement);
+}
+
+async function putStatement(call: Call<EventBridge>): Promise<unknown> {
+  const { Statement, StatementId: Sid = "" } = call.properties;
+  if (!isJsonObject(Statement)) return call.send("putPermission", busOf(call));
+  const others = (await statementsOn(call)).filter((one) => one.Sid !== Sid);
+  const Policy = JSON.stringify({ Version: "2012-10-17", Statement: [...others, { ...Statement, Sid }] });
+  return call.api.putPermission({ ...busOf(call), Policy });
+}
+
+/** A statement is added by writing the whole policy. */
+const putInTurn = (call: Call<EventBridge>): Promise<unknown> =>
+  inTurn(call.resource.arnOf("events", busOf(call).EventBusName), () => putStatement(call));
+
+const EventBusPolicy = declare(events, {
+  read: async (call) => (await statementsOn(call)).find(({ Sid }) => Sid === call.text("StatementId")),
+  create: putInTurn,
+  remadeFor: "any change",
+  delete: (call) => call.send("removePermission", busOf(call)),
+  handles: ["EventBusName"],
+  limits: "Stored, not enforced.",
+});
+
+const Archive = declare(events, {
+  read: ({ api, id }) => api.describeArchive({ ArchiveName: id }),
+  create: ({ send, resource, text }) =>
+    send(
+      "createArchive",
+      { ArchiveName: resource.name, RetentionDays: Number(text("RetentionDays") ?? 0), KmsKeyIdentifier: undefined },
+      { rename: { EventSourceArn: "SourceArn" } },
+    ),
+  update: ({ send, id }) => send("updateArchive", { ArchiveName: id, KmsKeyIdentifier: undefined }),
+  delete: ({ api, id }) => api.deleteArchive({ ArchiveName: id }),
+  // AWS keeps what the template has dropped.
+  handles: ["Description", "EventPattern", "RetentionDays"],
+  limits: "A replay delivers nothing.",
+});
+
+const Connection = declare(events, {
+  read: ({ api, id }) => api.describeConnection({ Name: id }),
+  create: ({ send, resource }) => send("createConnection", { Name: resource.name }),
+  update: ({ send, id }) => send("updateConnection", { Name: id }),
+  delete: ({ api, id }) => api.deleteConnection({ Name: id }),
+  attributes: ({ current }) => ({ Arn: current.ConnectionArn, SecretArn: current.SecretArn }),
+  defaults: { Description: "" },
+  limits: "Its secret is not in Secrets Manager.",
+});
+
+const ApiDestination = declare(events, {
+  read: ({ api, id }) => api.describeApiDestination({ Name: id }),
+  create: ({ send, resource }) => send("createApiDestination", { Name: resource.name }),
+  update: ({ send, id }) => send("updateApiDestination", { Name: id }),
+  delete: ({ api, id }) => api.deleteApiDestination({ Name: id }),
+  attributes: ({ current }) => ({ Arn: current.ApiDestinationArn }),
+  defaults: { Description: "", InvocationRateLimitPerSecond: 300 },
+  limits: "It is never called.",
+});
+
+export const eventsTypes = { ApiDestination, Archive, Connection, EventBus, EventBusPolicy, Rule };

@@ -4,7 +4,7 @@ import type { Resource, ServiceOverrides, TypeOverride } from "../../registry/ov
 import { afterLast } from "../../registry/rules.js";
 import { textAt } from "../../registry/values.js";
 
-function busName(properties: JsonObject): string {
+export function busName(properties: JsonObject): string {
   return afterLast("event-bus/", textAt(properties, "EventBusName") ?? "default");
 }
 
@@ -22,9 +22,25 @@ function withUniqueArn(kind: string): TypeOverride {
   };
 }
 
+function archiveRefusal({ properties }: Resource): string | undefined {
+  const [description = "", pattern = ""] = [properties.Description, properties.EventPattern].map(textOrJson);
+  const days = Number(properties.RetentionDays ?? 0);
+  const problems = [
+    description.length > 512 && [description, "description", "length less than or equal to 512"],
+    pattern.length > 4096 && [pattern, "eventPattern", "length less than or equal to 4096"],
+    days < 0 && [days, "retentionDays", "value greater than or equal to 0"],
+  ]
+    .filter((problem) => problem !== false)
+    .map(
+      ([value, name, rule]) => `Value '${value}' at '${name}' failed to satisfy constraint: Member must have ${rule}`,
+    );
+  if (problems.length === 0) return undefined;
+  return `${problems.length} validation error${problems.length > 1 ? "s" : ""} detected: ${problems.join("; ")}`;
+}
+
 export const events: ServiceOverrides = {
   ApiDestination: withUniqueArn("api-destination"),
-  Archive: { naming: { generate: nameWithoutStack(48) } },
+  Archive: { naming: { generate: nameWithoutStack(48) }, refusal: archiveRefusal },
   Connection: withUniqueArn("connection"),
   EventBus: {
     propertiesAreAttributes: true,

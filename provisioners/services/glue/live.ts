@@ -1,1 +1,64 @@
-export const glueTypes = {};
+import type { Glue } from "@aws-sdk/client-glue";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import type { Change } from "../../backend/declaration.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { preserving } from "./preserved.js";
+
+const glue = service("glue", () => import("@aws-sdk/client-glue"), "Glue");
+
+const asJson = (description: object): JsonObject => JSON.parse(JSON.stringify(description)) as JsonObject;
+
+function inputOf({ properties, resource }: Call<Glue>, property: string): JsonObject {
+  return { ...asMap(properties[property]), Name: resource.ref };
+}
+
+function updatedInput(change: Change<Glue, object>, property: string): JsonObject {
+  return preserving(asJson(change.current), asMap(change.previous[property]), inputOf(change, property));
+}
+
+const Database = declare(glue, {
+  read: async ({ api, id }) => (await api.getDatabase({ Name: id })).Database,
+  create: (call) => call.send("createDatabase", {}, { from: { DatabaseInput: inputOf(call, "DatabaseInput") } }),
+  update: (change) =>
+    change.send(
+      "updateDatabase",
+      { Name: change.id },
+      { from: { DatabaseInput: updatedInput(change, "DatabaseInput") } },
+    ),
+  delete: ({ api, id }) => api.deleteDatabase({ Name: id }),
+  handles: ["DatabaseName"],
+});
+
+const isIceberg = ({ text }: Call<Glue>): boolean =>
+  text("OpenTableFormatInput.IcebergInput.MetadataOperation") === "CREATE";
+
+/** Glue adds these when it writes a table's first metadata file. */
+function icebergParameters({ text, resource }: Call<Glue>): JsonObject {
+  const location = text("TableInput.StorageDescriptor.Location")?.replace(/\/$/, "") ?? "";
+  return {
+    table_type: "ICEBERG",
+    metadata_location: `${location}/metadata/00000-${resource.random.uuid()}.metadata.json`,
+  };
+}
+
+const Table = declare(glue, {
+  read: async ({ api, id, text }) => (await api.getTable({ DatabaseName: text("DatabaseName"), Name: id })).Table,
+  create(call) {
+    const TableInput = inputOf(call, "TableInput");
+    if (isIceberg(call)) TableInput.Parameters = { ...asMap(TableInput.Parameters), ...icebergParameters(call) };
+    return call.send("createTable", { DatabaseName: call.text("DatabaseName") }, { from: { TableInput } });
+  },
+  update(change) {
+    // With the version, a commit that lands in between fails the update and is not overwritten.
+    const given = { DatabaseName: change.text("DatabaseName"), VersionId: change.current.VersionId };
+    return change.send("updateTable", given, { from: { TableInput: updatedInput(change, "TableInput") } });
+  },
+  delete: ({ api, id, text }) => api.deleteTable({ DatabaseName: text("DatabaseName"), Name: id }),
+  note: (found) => (isIceberg(found) ? "No Iceberg metadata file was written to metadata_location." : undefined),
+  limits: "An Iceberg table gets its parameters, but no metadata file.",
+});
+
+export const glueTypes = { Database, Table };

@@ -1,6 +1,7 @@
 import { generatedName, nameWithoutStack } from "../../registry/generated-names.js";
-import type { ServiceOverrides, TypeOverride } from "../../registry/override.js";
+import type { Resource, ServiceOverrides, TypeOverride } from "../../registry/override.js";
 import { byName } from "../../registry/rules.js";
+import { valueAt } from "../../registry/values.js";
 
 /** These keep their name inside an input structure, and the catalog stores it in lower case. */
 function catalogued(input: string, scope: string[]): TypeOverride {
@@ -15,10 +16,20 @@ function catalogued(input: string, scope: string[]): TypeOverride {
   };
 }
 
+function icebergRefusal(r: Resource): string | undefined {
+  if (valueAt(r.properties, "OpenTableFormatInput.IcebergInput") === undefined) return undefined;
+  if (valueAt(r.properties, "OpenTableFormatInput.IcebergInput.IcebergTableInput") !== undefined) {
+    return "Glue does not accept OpenTableFormatInput.IcebergInput.IcebergTableInput. Describe the table in TableInput, and give IcebergInput only MetadataOperation: CREATE.";
+  }
+  return r.text("TableInput.TableType") === "EXTERNAL_TABLE"
+    ? undefined
+    : "An Iceberg table must have the TableType EXTERNAL_TABLE.";
+}
+
 export const glue: ServiceOverrides = {
   Connection: { naming: { property: "ConnectionInput.Name", generate: nameWithoutStack(255) }, ref: byName },
   Crawler: { naming: { generate: nameWithoutStack(255) } },
   Database: { ...catalogued("DatabaseInput", ["CatalogId"]), ref: (r) => r.text("DatabaseName", r.name) },
   Job: { naming: { generate: nameWithoutStack(255) } },
-  Table: catalogued("TableInput", ["DatabaseName", "CatalogId"]),
+  Table: { ...catalogued("TableInput", ["DatabaseName", "CatalogId"]), refusal: icebergRefusal },
 };

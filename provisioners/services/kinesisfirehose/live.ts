@@ -1,1 +1,21 @@
-export const kinesisFirehoseTypes = {};
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+
+const firehose = service("firehose", () => import("@aws-sdk/client-firehose"), "Firehose");
+
+const DeliveryStream = declare(firehose, {
+  read: async ({ api, id }) => (await api.describeDeliveryStream({ DeliveryStreamName: id })).DeliveryStreamDescription,
+  unavailable: ({ properties }) =>
+    Object.keys(properties).some((name) => /^(Amazonopensearch|AmazonOpenSearch|Iceberg)/.test(name))
+      ? "The backend has no destination of this kind."
+      : undefined,
+  create: ({ send, resource }) => send("createDeliveryStream", { DeliveryStreamName: resource.name }),
+  // It holds no records, and moto's UpdateDestination cannot take a setting away.
+  remadeFor: "any change",
+  delete: ({ api, id }) => api.deleteDeliveryStream({ DeliveryStreamName: id }),
+  taggedAs: ({ id }) => ({ DeliveryStreamName: id }),
+  tagCalls: ["tagDeliveryStream", "untagDeliveryStream"],
+  limits: "Records that are put directly are written to an S3 destination at once, unprocessed. No source is read.",
+});
+
+export const kinesisFirehoseTypes = { DeliveryStream };

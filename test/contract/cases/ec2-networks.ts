@@ -1,6 +1,6 @@
 import { EC2 } from "@aws-sdk/client-ec2";
 import type { Case, Scene } from "../case.js";
-import { ec2Id, FIRST_TAGS, inVpc, SECOND_TAGS, tagsIn, Vpc } from "../network.js";
+import { ec2Id, FIRST_TAGS, inVpc, SECOND_TAGS, tagsIn, Vpc } from "../shared.js";
 
 const Group = { Type: "AWS::EC2::SecurityGroup", Properties: { ...inVpc, GroupDescription: "web" } };
 const tcp = (port: number) => ({ IpProtocol: "tcp", FromPort: port, ToPort: port });

@@ -1,0 +1,9 @@
+// Which targets of rules and schedules the gateway delivers to. The operator tells of the others.
+const KINDS = /^arn:[^:]+:(lambda|sqs|sns|states|kinesis|firehose|logs|events(?=:.*:event-bus\/)):/;
+
+export const DELIVERABLE =
+  "Only functions, queues, topics, state machines, Kinesis and Firehose streams, log groups and event buses are delivered to.";
+
+export function isDeliverable(arn: string): boolean {
+  return KINDS.test(arn);
+}

@@ -1,0 +1,27 @@
+// Glue's updates replace the whole input, which would erase what crawlers and Iceberg writers have put there.
+import { isJsonObject, type JsonObject } from "../../../crds/json.js";
+import { own } from "../../registry/values.js";
+
+const objectAt = (holder: JsonObject, key: string): JsonObject => {
+  const value = own(holder, key);
+  return isJsonObject(value) ? value : {};
+};
+
+/** What is wanted, and of what is there whatever neither template mentions. */
+function withOutsiders(actual: JsonObject, before: JsonObject, wanted: JsonObject): JsonObject {
+  const outsiders = Object.entries(actual).filter(([key]) => !Object.hasOwn(before, key));
+  return { ...Object.fromEntries(outsiders), ...wanted };
+}
+
+function keepParameters(actual: JsonObject, before: JsonObject, wanted: JsonObject): JsonObject {
+  const [a = {}, b = {}, w = {}] = [actual, before, wanted].map((side) => objectAt(side, "Parameters"));
+  return { Parameters: withOutsiders(a, b, w) };
+}
+
+/** The input for an update of a table or a database. */
+export function preserving(actual: JsonObject, before: JsonObject, wanted: JsonObject): JsonObject {
+  const input = { ...wanted, ...keepParameters(actual, before, wanted) };
+  if (!actual.StorageDescriptor) return input;
+  const [a = {}, b = {}, w = {}] = [actual, before, wanted].map((side) => objectAt(side, "StorageDescriptor"));
+  return { ...input, StorageDescriptor: { ...withOutsiders(a, b, w), ...keepParameters(a, b, w) } };
+}
