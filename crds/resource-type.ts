@@ -64,3 +64,6 @@ export interface ResourceType {
 }
 
 export type TypeCatalog = (typeName: string) => ResourceType;
+
+/** The CDK's custom resource for a replica. It is provisioned like any other type, and its provider is not called. */
+export const DYNAMODB_REPLICA = "Custom::DynamoDBReplica";

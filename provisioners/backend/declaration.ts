@@ -39,7 +39,7 @@ export interface Declaration<Api, State> {
   unavailable?(call: Call<Api>): string | undefined;
   /** One call that makes the resource. It resolves to the id if that does not follow from the template. */
   create(call: Call<Api>): Promise<unknown>;
-  /** Changes what `create` set. */
+  /** Changes what `create` set. It resolves to the new id, where an update in place changes `Ref`. */
   update?(change: Change<Api, State>): Promise<unknown>;
   /** `update` sends the whole resource, so a property that the template has dropped is gone with that. */
   updatesWhole?: boolean;

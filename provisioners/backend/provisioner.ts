@@ -25,6 +25,8 @@ export interface BackendType {
   provisioner(connection: Connection, typeName: string): Provisioner;
 }
 
+const idFrom = (result: unknown, otherwise: string): string => (typeof result === "string" ? result : otherwise);
+
 class DeclaredProvisioner<Api, State> implements Provisioner {
   readonly tier = "backend";
   readonly snapshot: Provisioner["snapshot"];
@@ -80,13 +82,8 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     // A remake may have been cut short.
     if (this.declaration.remadeFor && !(await this.read(call, id))) await this.declaration.create(call);
     const change = this.change(await this.require(call, id), previous);
-    if (this.needsRemaking(change)) await this.remake(change);
-    else {
-      await this.declaration.update?.(change);
-      if (this.declaration.updatesWhole) acceptDropped(change);
-      await this.finish(change);
-    }
-    return this.describe(await this.require(call, id), ignoredPaths(target, previous, usage, this.declaration));
+    const newId = await (this.needsRemaking(change) ? this.remake(change) : this.modify(change));
+    return this.describe(await this.require(call, newId), ignoredPaths(target, previous, usage, this.declaration));
   }
 
   async delete(target: Target): Promise<void> {
@@ -193,7 +190,7 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
       if (isFinal) await target.intent?.withdraw();
       throw error;
     });
-    return typeof id === "string" ? id : call.resource.ref;
+    return idFrom(id, call.resource.ref);
   }
 
   private change(found: Found<Api, State>, previous: JsonObject): Change<Api, State> {
@@ -208,14 +205,23 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     return changed(...Object.keys({ ...previous, ...target.properties }).filter((key) => key !== tagProperty));
   }
 
-  private async remake(change: Change<Api, State>): Promise<void> {
+  private async modify(change: Change<Api, State>): Promise<string> {
+    const id = idFrom(await this.declaration.update?.(change), change.id);
+    if (this.declaration.updatesWhole) acceptDropped(change);
+    // Under a new id it has no tags yet.
+    await this.finish(id === change.id ? change : this.change(await this.require(change, id), {}));
+    return id;
+  }
+
+  private async remake(change: Change<Api, State>): Promise<string> {
     const { declaration } = this;
     const dropped = droppedKeys(tagsOf(this.type, change.previous), change.tags);
     if (dropped.length > 0) await declaration.tags?.remove(change, dropped);
     await declaration.delete(change);
-    await declaration.create(change);
+    const id = idFrom(await declaration.create(change), change.id);
     acceptDropped(change);
-    await this.finish(this.change(await this.require(change, change.id), {}));
+    await this.finish(this.change(await this.require(change, id), {}));
+    return id;
   }
 
   /** Touches only the tags that the template has changed, so those added from outside stay. */

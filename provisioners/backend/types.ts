@@ -1,4 +1,5 @@
 // The types that a backend can stand behind.
+import { DYNAMODB_REPLICA } from "../../crds/resource-type.js";
 import { apiGatewayTypes } from "../services/apigateway/live.js";
 import { apiGatewayV2Types } from "../services/apigatewayv2/live.js";
 import { applicationAutoScalingTypes } from "../services/applicationautoscaling/live.js";
@@ -15,6 +16,7 @@ import { codePipelineTypes } from "../services/codepipeline/live.js";
 import { cognitoTypes } from "../services/cognito/live.js";
 import { configTypes } from "../services/config/live.js";
 import { dynamoDbTypes } from "../services/dynamodb/live.js";
+import { customReplica } from "../services/dynamodb/replicas.js";
 import { ec2Types } from "../services/ec2/live.js";
 import { ecrTypes } from "../services/ecr/live.js";
 import { ecsTypes } from "../services/ecs/live.js";
@@ -91,8 +93,9 @@ const SERVICES: Record<string, Record<string, BackendType>> = {
   WAFv2: wafv2Types,
 };
 
-export const BACKEND_TYPES = new Map<string, BackendType>(
-  Object.entries(SERVICES).flatMap(([service, types]) =>
+export const BACKEND_TYPES = new Map<string, BackendType>([
+  [DYNAMODB_REPLICA, customReplica],
+  ...Object.entries(SERVICES).flatMap(([service, types]) =>
     Object.entries(types).map(([name, type]) => [`AWS::${service}::${name}`, type] as const),
   ),
-);
+]);

@@ -1,4 +1,6 @@
 import { LRUCache } from "lru-cache";
+import { DYNAMODB_REPLICA } from "../../crds/resource-type.js";
+import { replica } from "../services/dynamodb/types.js";
 import { overrideFor } from "../services/overrides.js";
 import { namingOf } from "./identity.js";
 import { loadSchema } from "./load.js";
@@ -43,6 +45,7 @@ function openModel(name: string, override: TypeOverride, required: string[] = []
 }
 
 function buildModel(name: string): TypeModel {
+  if (name === DYNAMODB_REPLICA) return openModel(name, replica, ["TableName", "Region"]);
   if (name === CUSTOM_RESOURCE || /^Custom::./.test(name)) {
     return openModel(name, overrideFor(CUSTOM_RESOURCE), ["ServiceToken"]);
   }

@@ -67,10 +67,10 @@ export class Account {
   }
 
   /** A client of one of the SDK's classes, such as `SQS`. */
-  client<Client>(Class: new (config: never) => Client) {
+  client<Client>(Class: new (config: never) => Client, region = this.region) {
     // Kinesis's own handler speaks only HTTP/2.
     const { requestHandler } = this.cfn.config;
-    return new Class({ ...this.clientConfig, requestHandler, disableHostPrefix: true, forcePathStyle: true } as never);
+    return new Class({ ...this.clientConfig, region, requestHandler, disableHostPrefix: true, forcePathStyle: true } as never);
   }
 
   get env() {

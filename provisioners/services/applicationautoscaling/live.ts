@@ -1,1 +1,56 @@
-export const applicationAutoScalingTypes = {};
+import type { ApplicationAutoScaling, ScalingPolicy as Policy } from "@aws-sdk/client-application-auto-scaling";
+import type { Call } from "../../backend/call.js";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { only, reconcile } from "../../backend/values.js";
+import { asText, objectsIn } from "../../registry/values.js";
+
+const scaling = service(
+  "application-autoscaling",
+  () => import("@aws-sdk/client-application-auto-scaling"),
+  "ApplicationAutoScaling",
+);
+
+const ADDRESS = ["ResourceId", "ScalableDimension", "ServiceNamespace"];
+
+const ScalableTarget = declare(scaling, {
+  read: async ({ send }) =>
+    (await send("describeScalableTargets", {}, { rename: { ResourceIds: "ResourceId" } })).ScalableTargets?.[0],
+  create: ({ send }) => send("registerScalableTarget"),
+  update: ({ send }) => send("registerScalableTarget"),
+  configure({ send, properties, previous }) {
+    const address = only(properties, ADDRESS);
+    return reconcile(
+      { previous: objectsIn(previous.ScheduledActions), wanted: objectsIn(properties.ScheduledActions) },
+      {
+        add: (action) => send("putScheduledAction", {}, { from: { ...address, ...action } }),
+        remove: (action) => unlessGone(send("deleteScheduledAction", {}, { from: { ...address, ...action } })),
+        keyOf: (action) => asText(action.ScheduledActionName) ?? "",
+      },
+    );
+  },
+  delete: ({ send }) => send("deregisterScalableTarget"),
+  limits: "Nothing is scaled, and scheduled actions do not run.",
+});
+
+async function policiesNamed({ send, resource }: Call<ApplicationAutoScaling>): Promise<Policy[]> {
+  const { ScalingPolicies = [] } = await send("describeScalingPolicies");
+  return ScalingPolicies.filter(({ PolicyName }) => PolicyName === resource.name);
+}
+
+const ScalingPolicy = declare(scaling, {
+  translate({ ScalingTargetId, ...rest }) {
+    const parts = asText(ScalingTargetId)?.split("|") ?? [];
+    return { ...rest, ...Object.fromEntries(parts.map((part, index) => [ADDRESS[index] ?? "", part])) };
+  },
+  read: async (call) => (await policiesNamed(call))[0],
+  find: async (call) => (await policiesNamed(call)).map(({ PolicyARN }) => PolicyARN),
+  create: async ({ send }) => (await send("putScalingPolicy")).PolicyARN,
+  update: ({ send }) => send("putScalingPolicy"),
+  updatesWhole: true,
+  delete: ({ send }) => send("deleteScalingPolicy"),
+  limits: "Nothing is scaled.",
+});
+
+export const applicationAutoScalingTypes = { ScalableTarget, ScalingPolicy };

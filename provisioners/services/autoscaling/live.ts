@@ -1,1 +1,151 @@
-export const autoScalingTypes = {};
+import type { AutoScaling, AutoScalingGroup as Group, Tag } from "@aws-sdk/client-auto-scaling";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import type { Addressed, Change } from "../../backend/declaration.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { reconcile, textsIn, without } from "../../backend/values.js";
+import { asText, isTrue, objectsIn } from "../../registry/values.js";
+
+const autoScaling = service("autoscaling", () => import("@aws-sdk/client-auto-scaling"), "AutoScaling");
+
+const LaunchConfiguration = declare(autoScaling, {
+  read: async ({ api, id }) =>
+    (await api.describeLaunchConfigurations({ LaunchConfigurationNames: [id] })).LaunchConfigurations?.[0],
+  create: ({ send, resource }) =>
+    send(
+      "createLaunchConfiguration",
+      { LaunchConfigurationName: resource.name },
+      { rename: { InstanceMonitoring: "" } },
+    ),
+  delete: ({ api, id }) => api.deleteLaunchConfiguration({ LaunchConfigurationName: id }),
+});
+
+/** moto takes these and keeps nothing of them. */
+const DROPPED = [
+  "AvailabilityZoneDistribution",
+  "CapacityReservationSpecification",
+  "InstanceMaintenancePolicy",
+  "LifecycleHookSpecificationList",
+  "ServiceLinkedRoleARN",
+];
+const ALL_METRICS = [
+  "MinSize",
+  "MaxSize",
+  "DesiredCapacity",
+  "InServiceInstances",
+  "PendingInstances",
+  "StandbyInstances",
+  "TerminatingInstances",
+  "TotalInstances",
+].map((name) => `Group${name}`);
+
+function groupSettings({ properties }: Call<AutoScaling>): { from: JsonObject; rename: Record<string, string> } {
+  const from = without(properties, [
+    ...DROPPED,
+    "Tags",
+    "MetricsCollection",
+    "NotificationConfiguration",
+    "NotificationConfigurations",
+  ]);
+  if (from.VPCZoneIdentifier) from.VPCZoneIdentifier = textsIn(from.VPCZoneIdentifier).join();
+  return { from, rename: { DefaultCooldown: "Cooldown" } };
+}
+
+async function collectMetrics({
+  api,
+  id: AutoScalingGroupName,
+  properties,
+  current,
+}: Change<AutoScaling, Group>): Promise<void> {
+  const entries = objectsIn(properties.MetricsCollection);
+  const Metrics = [
+    ...new Set(entries.flatMap((one) => (textsIn(one.Metrics).length > 0 ? textsIn(one.Metrics) : ALL_METRICS))),
+  ];
+  // AWS leaves collection as it was when the property is dropped.
+  if (Metrics.length === 0) return;
+  await api.enableMetricsCollection({ AutoScalingGroupName, Granularity: "1Minute", Metrics });
+  if (!current.EnabledMetrics?.some(({ Metric = "" }) => !Metrics.includes(Metric))) return;
+  // moto sets the list as a whole, and others add to it.
+  const { AutoScalingGroups } = await api.describeAutoScalingGroups({ AutoScalingGroupNames: [AutoScalingGroupName] });
+  const surplus = AutoScalingGroups?.[0]?.EnabledMetrics?.map(({ Metric = "" }) => Metric).filter(
+    (one) => !Metrics.includes(one),
+  );
+  if (surplus?.length) await api.disableMetricsCollection({ AutoScalingGroupName, Metrics: surplus });
+}
+
+function groupTags({ id, target }: Addressed<AutoScaling>, keys: string[]): Tag[] {
+  return keys.map((Key) => {
+    const tag = objectsIn(target.properties.Tags).find((one) => one.Key === Key) ?? {};
+    return {
+      ResourceId: id,
+      ResourceType: "auto-scaling-group",
+      Key,
+      Value: asText(tag.Value),
+      PropagateAtLaunch: isTrue(tag.PropagateAtLaunch),
+    };
+  });
+}
+
+const AutoScalingGroup = declare(autoScaling, {
+  read: async ({ api, id }) =>
+    (await api.describeAutoScalingGroups({ AutoScalingGroupNames: [id] })).AutoScalingGroups?.[0],
+  create: (call) =>
+    call.send("createAutoScalingGroup", { AutoScalingGroupName: call.resource.name }, groupSettings(call)),
+  async update(change) {
+    const { api, id: AutoScalingGroupName, properties, previous, current } = change;
+    await change.send("updateAutoScalingGroup", { AutoScalingGroupName }, groupSettings(change));
+    await reconcile(
+      {
+        previous: textsIn(previous.TargetGroupARNs),
+        wanted: textsIn(properties.TargetGroupARNs),
+        actual: current.TargetGroupARNs,
+      },
+      {
+        add: (arn) => api.attachLoadBalancerTargetGroups({ AutoScalingGroupName, TargetGroupARNs: [arn] }),
+        remove: (arn) => api.detachLoadBalancerTargetGroups({ AutoScalingGroupName, TargetGroupARNs: [arn] }),
+      },
+    );
+  },
+  configure: collectMetrics,
+  delete: ({ api, id }) => api.deleteAutoScalingGroup({ AutoScalingGroupName: id, ForceDelete: true }),
+  tags: {
+    add: (found, tags) => found.api.createOrUpdateTags({ Tags: groupTags(found, Object.keys(tags)) }),
+    remove: (found, keys) => found.api.deleteTags({ Tags: groupTags(found, keys) }),
+  },
+  attributes: ({ current }) => ({ AutoScalingGroupARN: current.AutoScalingGroupARN }),
+  defaults: { HealthCheckType: "EC2", NewInstancesProtectedFromScaleIn: false },
+  // AWS keeps the capacity when the template drops it, and the two ways to launch take each other's place.
+  handles: ["DesiredCapacity", "LaunchConfigurationName", "LaunchTemplate", "MixedInstancesPolicy"],
+  note: () => "The backend lists this group's instances, but no machines run.",
+  limits: "No machines run, and an update replaces no instances.",
+});
+
+const LifecycleHook = declare(autoScaling, {
+  read: async ({ send, id }) =>
+    (await send("describeLifecycleHooks", { LifecycleHookNames: [id] })).LifecycleHooks?.[0],
+  create: ({ send, resource }) => send("putLifecycleHook", { LifecycleHookName: resource.name }),
+  update: ({ send, id }) => send("putLifecycleHook", { LifecycleHookName: id }),
+  updatesWhole: true,
+  delete: ({ send, id }) => send("deleteLifecycleHook", { LifecycleHookName: id }),
+  limits: "It never fires.",
+});
+
+const ScalingPolicy = declare(autoScaling, {
+  read: async ({ send, id }) =>
+    (await send("describePolicies", {}, { rename: { PolicyTypes: "" } })).ScalingPolicies?.find(
+      ({ PolicyARN }) => PolicyARN === id,
+    ),
+  find: async ({ send, resource }) =>
+    (await send("describePolicies", { PolicyNames: [resource.name] })).ScalingPolicies?.map(
+      ({ PolicyARN }) => PolicyARN,
+    ) ?? [],
+  create: async ({ send, resource }) => (await send("putScalingPolicy", { PolicyName: resource.name })).PolicyARN,
+  update: async ({ send, current }) => (await send("putScalingPolicy", { PolicyName: current.PolicyName })).PolicyARN,
+  updatesWhole: true,
+  delete: ({ send, current }) => send("deletePolicy", { PolicyName: current.PolicyName }),
+  attributes: ({ current }) => ({ PolicyName: current.PolicyName }),
+  limits: "It never scales by itself.",
+});
+
+export const autoScalingTypes = { AutoScalingGroup, LaunchConfiguration, LifecycleHook, ScalingPolicy };

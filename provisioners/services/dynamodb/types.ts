@@ -18,4 +18,9 @@ const table: TypeOverride = {
   attributes: (r) => ({ StreamArn: `${r.arn}/stream/${FIXED_TIME.replace("Z", ".000")}` }),
 };
 
+export const replica: TypeOverride = {
+  replacement: { TableName: "Always", Region: "Always" },
+  ref: (r) => `${r.text("TableName")}-${r.text("Region")}`,
+};
+
 export const dynamoDb: ServiceOverrides = { GlobalTable: table, Table: table };

@@ -1,8 +1,9 @@
 // What EC2's live types share.
-import type { EC2, Filter, ResourceType, Tag, TagSpecification } from "@aws-sdk/client-ec2";
+import type { EC2, Filter, ResourceType, Tag, TagSpecification, UnsuccessfulItem } from "@aws-sdk/client-ec2";
 import type { Call } from "../../backend/call.js";
 import type { Declaration, Found } from "../../backend/declaration.js";
 import { service } from "../../backend/service.js";
+import { refused } from "../../live/errors.js";
 import { isOwnedBy, systemTags } from "../../live/ownership.js";
 import { fromTagList, toTagList } from "../../live/tag-lists.js";
 
@@ -15,6 +16,11 @@ export function where(conditions: Record<string, string | undefined>): { Filters
 /** CloudFormation's own tags, for the call that creates a resource. */
 export function marked({ target }: Call<EC2>, ResourceType: ResourceType): { TagSpecifications: TagSpecification[] } {
   return { TagSpecifications: [{ ResourceType, Tags: toTagList(systemTags(target)) }] };
+}
+
+/** For a call that reports its failure in the answer. */
+export function checkSuccess({ Unsuccessful: [failure] = [] }: { Unsuccessful?: UnsuccessfulItem[] }): void {
+  if (failure) throw refused(failure.Error?.Code ?? "InvalidParameter", failure.Error?.Message ?? "");
 }
 
 export function tagging<State>(

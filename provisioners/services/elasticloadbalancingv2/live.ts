@@ -1,1 +1,160 @@
-export const elasticLoadBalancingV2Types = {};
+import type { ElasticLoadBalancingV2 as Elb } from "@aws-sdk/client-elastic-load-balancing-v2";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Change } from "../../backend/declaration.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { only, reconcile } from "../../backend/values.js";
+import { ignoring, refused } from "../../live/errors.js";
+import { fromTagList } from "../../live/tag-lists.js";
+import { afterLast } from "../../registry/rules.js";
+import { isTrue, objectsIn } from "../../registry/values.js";
+
+const elb = service(
+  "elasticloadbalancing",
+  () => import("@aws-sdk/client-elastic-load-balancing-v2"),
+  "ElasticLoadBalancingV2",
+);
+
+const TAGGED = {
+  taggedAs: ({ id }: { id: string }) => ({ ResourceArns: id }),
+  tagCalls: ["addTags", "removeTags"],
+} as const;
+
+const NO_TRAFFIC = "No traffic flows.";
+
+/** AWS's values for the attributes that templates most often set. */
+const ATTRIBUTE_DEFAULTS: JsonObject = {
+  "access_logs.s3.enabled": "false",
+  "deletion_protection.enabled": "false",
+  "deregistration_delay.timeout_seconds": "300",
+  "idle_timeout.timeout_seconds": "60",
+  "routing.http.drop_invalid_header_fields.enabled": "false",
+  "routing.http2.enabled": "true",
+  "slow_start.duration_seconds": "0",
+  "stickiness.enabled": "false",
+};
+
+function attributesFor(
+  { properties, previous, changed }: Change<Elb, unknown>,
+  property: string,
+): { from: JsonObject } | undefined {
+  const Attributes = {
+    ...only(ATTRIBUTE_DEFAULTS, Object.keys(asMap(previous[property]))),
+    ...asMap(properties[property]),
+  };
+  return changed(property) && Object.keys(Attributes).length > 0 ? { from: { Attributes } } : undefined;
+}
+
+const LoadBalancer = declare(elb, {
+  ...TAGGED,
+  read: async ({ api, id }) => (await api.describeLoadBalancers({ LoadBalancerArns: [id] })).LoadBalancers?.[0],
+  find: async ({ api, resource }) =>
+    (await api.describeLoadBalancers({ Names: [resource.name] })).LoadBalancers?.map((one) => one.LoadBalancerArn) ??
+    [],
+  create: async ({ send, resource, text }) =>
+    (
+      await send("createLoadBalancer", {
+        Name: resource.name,
+        Scheme: text("Scheme") === "internal" ? "internal" : "internet-facing",
+      })
+    ).LoadBalancers?.[0]?.LoadBalancerArn,
+  async update({ send, id: LoadBalancerArn, changed }) {
+    if (changed("SecurityGroups")) await send("setSecurityGroups", { LoadBalancerArn });
+    if (changed("Subnets", "SubnetMappings")) await send("setSubnets", { LoadBalancerArn });
+    if (changed("IpAddressType")) await send("setIpAddressType", { LoadBalancerArn });
+  },
+  async configure(change) {
+    const attributes = attributesFor(change, "LoadBalancerAttributes");
+    if (attributes) await change.send("modifyLoadBalancerAttributes", { LoadBalancerArn: change.id }, attributes);
+  },
+  async delete({ api, id: LoadBalancerArn }) {
+    const { Attributes } = await api.describeLoadBalancerAttributes({ LoadBalancerArn });
+    if (isTrue(fromTagList(Attributes)["deletion_protection.enabled"])) {
+      throw refused(
+        "OperationNotPermitted",
+        `Load balancer '${LoadBalancerArn}' cannot be deleted because deletion protection is enabled`,
+      );
+    }
+    await api.deleteLoadBalancer({ LoadBalancerArn });
+  },
+  attributes: ({ id, current }) => ({
+    CanonicalHostedZoneID: current.CanonicalHostedZoneId,
+    DNSName: current.DNSName,
+    LoadBalancerFullName: afterLast(":loadbalancer/", id),
+  }),
+  defaults: { IpAddressType: "ipv4", SecurityGroups: [] },
+  note: () => "The backend lists this load balancer, but nothing answers at its DNS name.",
+  limits: NO_TRAFFIC,
+});
+
+const TargetGroup = declare(elb, {
+  ...TAGGED,
+  read: async ({ api, id }) => (await api.describeTargetGroups({ TargetGroupArns: [id] })).TargetGroups?.[0],
+  find: async ({ api, resource }) =>
+    (await api.describeTargetGroups({ Names: [resource.name] })).TargetGroups?.map((one) => one.TargetGroupArn) ?? [],
+  create: async ({ send, resource }) =>
+    (await send("createTargetGroup", { Name: resource.name })).TargetGroups?.[0]?.TargetGroupArn,
+  update: ({ send, id }) => send("modifyTargetGroup", { TargetGroupArn: id }),
+  async configure(change) {
+    const { send, id: TargetGroupArn, properties, previous } = change;
+    const attributes = attributesFor(change, "TargetGroupAttributes");
+    if (attributes) await send("modifyTargetGroupAttributes", { TargetGroupArn }, attributes);
+    await reconcile(
+      { previous: objectsIn(previous.Targets), wanted: objectsIn(properties.Targets) },
+      {
+        add: (Targets) => send("registerTargets", { TargetGroupArn }, { from: { Targets } }),
+        remove: (Targets) =>
+          ignoring(["InvalidTargetException"], send("deregisterTargets", { TargetGroupArn }, { from: { Targets } })),
+      },
+    );
+  },
+  delete: ({ api, id }) => api.deleteTargetGroup({ TargetGroupArn: id }),
+  attributes: ({ id }) => ({ TargetGroupFullName: afterLast(":", id) }),
+  defaults: {
+    HealthCheckIntervalSeconds: 30,
+    HealthCheckPath: "/",
+    HealthCheckPort: "traffic-port",
+    HealthCheckTimeoutSeconds: 5,
+    HealthyThresholdCount: 5,
+    Matcher: { HttpCode: "200" },
+    UnhealthyThresholdCount: 2,
+  },
+  limits: NO_TRAFFIC,
+});
+
+const Listener = declare(elb, {
+  ...TAGGED,
+  read: async ({ api, id }) => (await api.describeListeners({ ListenerArns: [id] })).Listeners?.[0],
+  find: async ({ send, text }) =>
+    (await send("describeListeners")).Listeners?.filter(({ Port }) => Port?.toString() === text("Port")).map(
+      (one) => one.ListenerArn,
+    ) ?? [],
+  create: async ({ send }) => (await send("createListener")).Listeners?.[0]?.ListenerArn,
+  update: ({ send, id }) => send("modifyListener", { ListenerArn: id }),
+  async configure(change) {
+    const attributes = attributesFor(change, "ListenerAttributes");
+    if (attributes) await change.send("modifyListenerAttributes", { ListenerArn: change.id }, attributes);
+  },
+  delete: ({ api, id }) => api.deleteListener({ ListenerArn: id }),
+  limits: NO_TRAFFIC,
+});
+
+const ListenerRule = declare(elb, {
+  ...TAGGED,
+  read: async ({ send, id }) => (await send("describeRules")).Rules?.find(({ RuleArn }) => RuleArn === id),
+  find: async ({ send, text }) =>
+    (await send("describeRules")).Rules?.filter(({ Priority }) => Priority === text("Priority")).map(
+      (one) => one.RuleArn,
+    ) ?? [],
+  create: async ({ send }) => (await send("createRule")).Rules?.[0]?.RuleArn,
+  async update({ api, send, id: RuleArn, text, current }) {
+    await send("modifyRule", { RuleArn });
+    if (text("Priority") !== current.Priority)
+      await api.setRulePriorities({ RulePriorities: [{ RuleArn, Priority: Number(text("Priority")) }] });
+  },
+  delete: ({ api, id }) => api.deleteRule({ RuleArn: id }),
+  limits: NO_TRAFFIC,
+});
+
+export const elasticLoadBalancingV2Types = { Listener, ListenerRule, LoadBalancer, TargetGroup };

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../crds/json.js";
+import { textOrJson } from "../../backend/values.js";
 import { generatedName, nameWithoutStack } from "../../registry/generated-names.js";
 import type { Resource, ServiceOverrides, TypeOverride } from "../../registry/override.js";
 import { afterLast } from "../../registry/rules.js";
@@ -23,7 +24,9 @@ function withUniqueArn(kind: string): TypeOverride {
 }
 
 function archiveRefusal({ properties }: Resource): string | undefined {
-  const [description = "", pattern = ""] = [properties.Description, properties.EventPattern].map(textOrJson);
+  const [description = "", pattern = ""] = [properties.Description, properties.EventPattern].map((value) =>
+    textOrJson(value),
+  );
   const days = Number(properties.RetentionDays ?? 0);
   const problems = [
     description.length > 512 && [description, "description", "length less than or equal to 512"],

@@ -1,1 +1,117 @@
-export const route53Types = {};
+import type { ChangeAction, ResourceRecordSet, Route53 } from "@aws-sdk/client-route-53";
+import type { Call } from "../../backend/call.js";
+import { unlessGone } from "../../backend/gone.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { allPages, only, reconcile, textsIn, without } from "../../backend/values.js";
+import { refused } from "../../live/errors.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { afterLast } from "../../registry/rules.js";
+import { asText, objectsIn } from "../../registry/values.js";
+
+const route53 = service("route53", () => import("@aws-sdk/client-route-53"), "Route53");
+
+const absolute = (name = ""): string => name.toLowerCase().replace("\\052", "*").replace(/\.?$/, ".");
+
+async function zonesNamed(api: Route53, name: string | undefined): Promise<string[]> {
+  const zones = await allPages(async (Marker) => {
+    const page = await api.listHostedZones({ Marker });
+    return [page.HostedZones, page.NextMarker];
+  });
+  return zones.filter(({ Name }) => absolute(Name) === absolute(name)).map(({ Id = "" }) => afterLast("/", Id));
+}
+
+const HostedZone = declare(route53, {
+  read: ({ api, id }) => api.getHostedZone({ Id: id }),
+  find: ({ api, text }) => zonesNamed(api, text("Name")),
+  allowsTwins: true,
+  async create({ send, properties, resource }) {
+    const [VPC = null] = objectsIn(properties.VPCs);
+    const from = {
+      Name: properties.Name ?? null,
+      VPC,
+      HostedZoneConfig: { ...asMap(properties.HostedZoneConfig), PrivateZone: VPC !== null },
+    };
+    const { HostedZone: zone } = await send("createHostedZone", { CallerReference: resource.random.uuid() }, { from });
+    return afterLast("/", zone?.Id ?? "");
+  },
+  update: ({ api, id, text }) =>
+    api.updateHostedZoneComment({ Id: id, Comment: text("HostedZoneConfig.Comment") ?? "" }),
+  configure: ({ send, id: HostedZoneId, properties, previous, current }) =>
+    reconcile(
+      {
+        previous: objectsIn(previous.VPCs),
+        wanted: objectsIn(properties.VPCs),
+        actual: current.VPCs?.map(({ VPCId = "" }) => ({ VPCId })),
+      },
+      {
+        add: (VPC) => send("associateVPCWithHostedZone", { HostedZoneId }, { from: { VPC } }),
+        remove: (VPC) => unlessGone(send("disassociateVPCFromHostedZone", { HostedZoneId }, { from: { VPC } })),
+        keyOf: ({ VPCId }) => asText(VPCId) ?? "",
+      },
+    ),
+  delete: ({ api, id }) => api.deleteHostedZone({ Id: id }),
+  tags: {
+    add: ({ api, id }, tags) =>
+      api.changeTagsForResource({ ResourceType: "hostedzone", ResourceId: id, AddTags: toTagList(tags) }),
+    remove: ({ api, id }, RemoveTagKeys) =>
+      api.changeTagsForResource({ ResourceType: "hostedzone", ResourceId: id, RemoveTagKeys }),
+  },
+  attributes: ({ current }) => ({ NameServers: current.DelegationSet?.NameServers }),
+  limits: "No DNS is served.",
+});
+
+async function zoneOf({ api, text }: Call<Route53>): Promise<string> {
+  const id = text("HostedZoneId") ?? (await zonesNamed(api, text("HostedZoneName")))[0];
+  if (id === undefined)
+    throw refused("NoSuchHostedZone", `No hosted zones named ${text("HostedZoneName") ?? ""} found`);
+  return id;
+}
+
+const addressOf = ({
+  Name,
+  Type = "A",
+  SetIdentifier = "",
+}: {
+  Name?: string;
+  Type?: string;
+  SetIdentifier?: string;
+}): string => [absolute(Name), Type.toUpperCase(), SetIdentifier].join("|");
+
+async function recordAt(call: Call<Route53>, address: string): Promise<ResourceRecordSet | undefined> {
+  const [StartRecordName] = address.split("|");
+  const { ResourceRecordSets } = await call.api.listResourceRecordSets({
+    HostedZoneId: await zoneOf(call),
+    StartRecordName,
+  });
+  return ResourceRecordSets?.find((record) => addressOf(record) === address);
+}
+
+const RecordSet = declare(route53, {
+  // `Address` is where the last call left it, for its name and its type change in place.
+  read: async (call) =>
+    (await recordAt(call, asText(call.kept.Address) ?? "")) ?? recordAt(call, addressOf(call.target.properties)),
+  async create(call) {
+    const record = without(call.properties, ["Comment", "HostedZoneId", "HostedZoneName"]);
+    record.Type = call.text("Type")?.toUpperCase() ?? "";
+    if (record.ResourceRecords) record.ResourceRecords = textsIn(record.ResourceRecords).map((Value) => ({ Value }));
+    const from = {
+      ChangeBatch: {
+        ...only(call.properties, ["Comment"]),
+        Changes: [{ Action: "CREATE", ResourceRecordSet: record }],
+      },
+    };
+    await call.send("changeResourceRecordSets", { HostedZoneId: await zoneOf(call) }, { from });
+    return call.text("Name");
+  },
+  remadeFor: "any change",
+  async delete(found) {
+    const Changes = [{ Action: "DELETE" as ChangeAction, ResourceRecordSet: found.current }];
+    await found.api.changeResourceRecordSets({ HostedZoneId: await zoneOf(found), ChangeBatch: { Changes } });
+  },
+  attributes: ({ current }) => ({ Address: addressOf(current) }),
+  limits: "No DNS is served.",
+});
+
+export const route53Types = { HostedZone, RecordSet };

@@ -11,6 +11,11 @@ function nameServers({ random }: Resource): string[] {
 export const route53: ServiceOverrides = {
   HostedZone: { id: opaqueId("Z0", 19), attributes: (r) => ({ NameServers: nameServers(r) }) },
   // A record's type and set identifier change in place, so they cannot be part of a key.
-  RecordSet: { naming: { unique: false }, anyCaseEnums: true, unchecked: ["GeoProximityLocation"] },
+  RecordSet: {
+    naming: { unique: false },
+    refFollowsUpdates: true,
+    anyCaseEnums: true,
+    unchecked: ["GeoProximityLocation"],
+  },
   RecordSetGroup: { ref: byName },
 };

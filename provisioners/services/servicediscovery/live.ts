@@ -1,1 +1,64 @@
-export const serviceDiscoveryTypes = {};
+import { asMap } from "../../backend/input.js";
+import { type BackendType, declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { only } from "../../backend/values.js";
+import { refused } from "../../live/errors.js";
+
+const cloudMap = service("servicediscovery", () => import("@aws-sdk/client-servicediscovery"), "ServiceDiscovery");
+
+function namespace(kind: "Http" | "PrivateDns" | "PublicDns"): BackendType {
+  return declare(cloudMap, {
+    read: async ({ api, id }) => (await api.getNamespace({ Id: id })).Namespace,
+    find: async ({ api, text }) =>
+      (await api.listNamespaces({})).Namespaces?.filter(({ Name }) => Name === text("Name")).map(({ Id }) => Id) ?? [],
+    // Each VPC may have a namespace of the name.
+    allowsTwins: kind === "PrivateDns",
+    async create({ api, send }) {
+      const { OperationId } = await send(`create${kind}Namespace`);
+      return (await api.getOperation({ OperationId })).Operation?.Targets?.NAMESPACE;
+    },
+    update: ({ send, id, text }) =>
+      send(`update${kind}Namespace`, { Id: id, Namespace: { Description: text("Description") ?? "" } }, { from: {} }),
+    async delete({ api, id }) {
+      const { Services = [] } = await api.listServices({});
+      const services = await Promise.all(Services.map(({ Id }) => api.getService({ Id })));
+      if (services.some(({ Service: one }) => (one?.NamespaceId ?? one?.DnsConfig?.NamespaceId) === id)) {
+        throw refused(
+          "ResourceInUse",
+          "Namespace has associated services; delete the services before deleting the namespace",
+        );
+      }
+      await api.deleteNamespace({ Id: id });
+    },
+    taggedAs: ({ current }) => current.Arn,
+    attributes: ({ current }) => ({ Arn: current.Arn, HostedZoneId: current.Properties?.DnsProperties?.HostedZoneId }),
+    limits: kind === "Http" ? undefined : "No DNS is served.",
+  });
+}
+
+const Service = declare(cloudMap, {
+  read: async ({ api, id }) => (await api.getService({ Id: id })).Service,
+  find: async ({ api, resource }) =>
+    (await api.listServices({})).Services?.filter(({ Name }) => Name === resource.name).map(({ Id }) => Id) ?? [],
+  allowsTwins: true,
+  create: async ({ send, resource }) => (await send("createService", { Name: resource.name })).Service?.Id,
+  update({ send, id, properties }) {
+    const DnsConfig = properties.DnsConfig ? only(asMap(properties.DnsConfig), ["DnsRecords"]) : null;
+    return send(
+      "updateService",
+      { Id: id },
+      { from: { Service: { ...only(properties, ["Description", "HealthCheckConfig"]), DnsConfig } } },
+    );
+  },
+  delete: ({ api, id }) => api.deleteService({ Id: id }),
+  taggedAs: ({ current }) => current.Arn,
+  attributes: ({ current }) => ({ Arn: current.Arn, Name: current.Name }),
+  defaults: { Description: "" },
+});
+
+export const serviceDiscoveryTypes = {
+  HttpNamespace: namespace("Http"),
+  PrivateDnsNamespace: namespace("PrivateDns"),
+  PublicDnsNamespace: namespace("PublicDns"),
+  Service,
+};

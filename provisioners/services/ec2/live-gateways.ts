@@ -1,0 +1,117 @@
+import type {
+  Address,
+  EC2,
+  FlowLog as FlowLogDescription,
+  InternetGateway as Gateway,
+  NatGateway as Nat,
+  VpcEndpoint,
+} from "@aws-sdk/client-ec2";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { only, textsIn } from "../../backend/values.js";
+import { checkSuccess, ec2, marked, nameless, tagging, where } from "./api.js";
+import { isStanding } from "./dependents.js";
+
+export const InternetGateway = declare(ec2, {
+  ...nameless<Gateway>(
+    async (api, InternetGatewayIds) => (await api.describeInternetGateways({ InternetGatewayIds })).InternetGateways,
+    (one) => one.InternetGatewayId,
+  ),
+  create: async (call) =>
+    (await call.send("createInternetGateway", marked(call, "internet-gateway"))).InternetGateway?.InternetGatewayId,
+  delete: ({ api, id }) => api.deleteInternetGateway({ InternetGatewayId: id }),
+});
+
+export const VPCGatewayAttachment = declare(ec2, {
+  read: async ({ api, text }) =>
+    (await api.describeInternetGateways(where({ "attachment.vpc-id": text("VpcId") }))).InternetGateways?.[0],
+  unavailable: ({ text }) => (text("VpnGatewayId") ? "VPN gateways are not in the backend." : undefined),
+  create: ({ send }) => send("attachInternetGateway"),
+  remadeFor: ["InternetGatewayId"],
+  delete: ({ send, current }) => send("detachInternetGateway", { InternetGatewayId: current.InternetGatewayId }),
+});
+
+const addresses = nameless<Address>(
+  async (api, PublicIps) => (await api.describeAddresses({ PublicIps })).Addresses,
+  (one) => one.PublicIp,
+);
+
+export const EIP = declare<EC2, Address>(ec2, {
+  ...addresses,
+  tags: tagging(({ current }) => current.AllocationId),
+  create: async (call) =>
+    (await call.api.allocateAddress({ ...marked(call, "elastic-ip"), Domain: "vpc", Address: call.text("Address") }))
+      .PublicIp,
+  async configure({ api, text, changed, current: { AllocationId, AssociationId } }) {
+    if (!changed("InstanceId")) return;
+    if (AssociationId) await api.disassociateAddress({ AssociationId });
+    if (text("InstanceId")) await api.associateAddress({ AllocationId, InstanceId: text("InstanceId") });
+  },
+  async delete({ api, current: { AllocationId, AssociationId } }) {
+    if (AssociationId) await unlessGone(api.disassociateAddress({ AssociationId }));
+    await api.releaseAddress({ AllocationId });
+  },
+  attributes: ({ current }) => ({ AllocationId: current.AllocationId }),
+  handles: ["Domain"],
+});
+
+export const NatGateway = declare(ec2, {
+  ...nameless<Nat>(
+    async (api, NatGatewayIds) => (await api.describeNatGateways({ NatGatewayIds })).NatGateways?.filter(isStanding),
+    (one) => one.NatGatewayId,
+  ),
+  unavailable: ({ text }) => (text("SubnetId") ? undefined : "The backend has no regional NAT gateways."),
+  async create(call) {
+    const from = only(call.properties, ["SubnetId", "AllocationId", "ConnectivityType"]);
+    return (await call.send("createNatGateway", marked(call, "natgateway"), { from })).NatGateway?.NatGatewayId;
+  },
+  delete: ({ api, id }) => api.deleteNatGateway({ NatGatewayId: id }),
+  limits: "No traffic flows.",
+});
+
+const ENDPOINT_LISTS = ["RouteTableIds", "SecurityGroupIds", "SubnetIds"];
+
+export const VPCEndpoint = declare(ec2, {
+  ...nameless<VpcEndpoint>(
+    async (api, VpcEndpointIds) =>
+      (await api.describeVpcEndpoints({ VpcEndpointIds })).VpcEndpoints?.filter(isStanding),
+    (one) => one.VpcEndpointId,
+  ),
+  create: async (call) =>
+    (await call.send("createVpcEndpoint", marked(call, "vpc-endpoint"))).VpcEndpoint?.VpcEndpointId,
+  update({ send, id, properties, previous, current }) {
+    const actual: Record<string, unknown[] | undefined> = {
+      RouteTableIds: current.RouteTableIds,
+      SecurityGroupIds: current.Groups?.map(({ GroupId }) => GroupId),
+      SubnetIds: current.SubnetIds,
+    };
+    const changes = ENDPOINT_LISTS.flatMap((name) => {
+      const wanted = textsIn(properties[name]);
+      return [
+        [`Add${name}`, wanted.filter((one) => !actual[name]?.includes(one))],
+        [`Remove${name}`, textsIn(previous[name]).filter((one) => !wanted.includes(one))],
+      ] as const;
+    }).filter(([, ids]) => ids.length > 0);
+    const from = { ...only(properties, ["PolicyDocument"]), ...Object.fromEntries(changes) };
+    return send("modifyVpcEndpoint", { VpcEndpointId: id }, { from });
+  },
+  delete: ({ api, id }) => api.deleteVpcEndpoints({ VpcEndpointIds: [id] }),
+  attributes: ({ current }) => ({ NetworkInterfaceIds: current.NetworkInterfaceIds }),
+  limits: "`DnsEntries` gives stand-ins.",
+});
+
+export const FlowLog = declare(ec2, {
+  ...nameless<FlowLogDescription>(
+    async (api, FlowLogIds) => (await api.describeFlowLogs({ FlowLogIds })).FlowLogs,
+    (one) => one.FlowLogId,
+  ),
+  async create(call) {
+    const made = await call.send("createFlowLogs", marked(call, "vpc-flow-log"), {
+      rename: { ResourceIds: "ResourceId" },
+    });
+    checkSuccess(made);
+    return made.FlowLogIds?.[0];
+  },
+  delete: ({ api, id }) => api.deleteFlowLogs({ FlowLogIds: [id] }),
+  limits: "It logs nothing.",
+});

@@ -1,0 +1,115 @@
+import type { EC2, Instance as Machine, LaunchTemplate as Template, RunInstancesRequest } from "@aws-sdk/client-ec2";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { declare } from "../../backend/provisioner.js";
+import { only, textsIn } from "../../backend/values.js";
+import { droppedKeys } from "../../live/ownership.js";
+import { fromTagList } from "../../live/tag-lists.js";
+import { isTrue, objectsIn } from "../../registry/values.js";
+import { ec2, marked, nameless, tagging } from "./api.js";
+import { instancesOf, isRunningOrStopped } from "./dependents.js";
+
+const LAUNCHED_WITH = [
+  "BlockDeviceMappings",
+  "DisableApiTermination",
+  "EbsOptimized",
+  "ImageId",
+  "InstanceInitiatedShutdownBehavior",
+  "InstanceType",
+  "KeyName",
+  "LaunchTemplate",
+  "MetadataOptions",
+  "NetworkInterfaces",
+  "PrivateIpAddress",
+  "SecurityGroupIds",
+  "SecurityGroups",
+  "SubnetId",
+  "UserData",
+];
+
+function launchRequest(call: Call<EC2>): Partial<RunInstancesRequest> {
+  const [profile, AvailabilityZone] = [call.text("IamInstanceProfile"), call.text("AvailabilityZone")];
+  return {
+    ...marked(call, "instance"),
+    MinCount: 1,
+    MaxCount: 1,
+    ...(profile && { IamInstanceProfile: { Name: profile } }),
+    ...(AvailabilityZone && { Placement: { AvailabilityZone } }),
+  };
+}
+
+export const Instance = declare(ec2, {
+  ...nameless<Machine>(
+    async (api, ids) => (await instancesOf(api, ids)).filter(isRunningOrStopped),
+    (one) => one.InstanceId,
+  ),
+  async create(call) {
+    const from = only(call.properties, LAUNCHED_WITH);
+    if (from.NetworkInterfaces)
+      from.NetworkInterfaces = objectsIn(from.NetworkInterfaces).map(({ GroupSet = null, ...rest }) => ({
+        ...rest,
+        Groups: GroupSet,
+      }));
+    return (await call.send("runInstances", launchRequest(call), { from })).Instances?.[0]?.InstanceId;
+  },
+  async update({ api, id: InstanceId, properties, text, changed }) {
+    if (changed("InstanceType"))
+      await api.modifyInstanceAttribute({ InstanceId, InstanceType: { Value: text("InstanceType") } });
+    if (changed("UserData"))
+      await api.modifyInstanceAttribute({
+        InstanceId,
+        UserData: { Value: Buffer.from(text("UserData") ?? "", "base64") },
+      });
+    if (changed("SecurityGroupIds"))
+      await api.modifyInstanceAttribute({ InstanceId, Groups: textsIn(properties.SecurityGroupIds) });
+    if (changed("DisableApiTermination")) {
+      await api.modifyInstanceAttribute({
+        InstanceId,
+        DisableApiTermination: { Value: isTrue(text("DisableApiTermination")) },
+      });
+    }
+  },
+  async configure({ api, id: InstanceId, text, changed }) {
+    if (changed("SourceDestCheck"))
+      await api.modifyInstanceAttribute({ InstanceId, SourceDestCheck: { Value: isTrue(text("SourceDestCheck")) } });
+  },
+  delete: ({ api, id }) => api.terminateInstances({ InstanceIds: [id] }),
+  attributes: ({ current }) => ({
+    AvailabilityZone: current.Placement?.AvailabilityZone,
+    PrivateDnsName: current.PrivateDnsName,
+    PrivateIp: current.PrivateIpAddress,
+    PublicDnsName: current.PublicDnsName || undefined,
+    PublicIp: current.PublicIpAddress,
+    VpcId: current.VpcId,
+  }),
+  defaults: { InstanceType: "m1.small", SourceDestCheck: true },
+  note: () => "The backend lists this instance, but no machine runs.",
+  limits: "No machine runs, so user data does not either.",
+});
+
+export const LaunchTemplate = declare<EC2, Template>(ec2, {
+  read: async ({ api, id }) =>
+    (await api.describeLaunchTemplates({})).LaunchTemplates?.find((one) => one.LaunchTemplateId === id),
+  find: async ({ api, resource }) =>
+    (await api.describeLaunchTemplates({ LaunchTemplateNames: [resource.name] })).LaunchTemplates?.map(
+      (one) => one.LaunchTemplateId,
+    ) ?? [],
+  create: async ({ send, resource }) =>
+    (await send("createLaunchTemplate", { LaunchTemplateName: resource.name })).LaunchTemplate?.LaunchTemplateId,
+  async update(change) {
+    const { send, id, properties, previous, changed } = change;
+    if (changed("LaunchTemplateData", "VersionDescription"))
+      await send("createLaunchTemplateVersion", { LaunchTemplateId: id, LaunchTemplateName: undefined });
+    const tagsIn = ({ TagSpecifications }: JsonObject): Record<string, string> =>
+      fromTagList(objectsIn(TagSpecifications).flatMap(({ Tags }) => objectsIn(Tags)));
+    const [dropped, wanted] = [droppedKeys(tagsIn(previous), tagsIn(properties)), tagsIn(properties)];
+    if (dropped.length > 0) await tagging<Template>()?.remove(change, dropped);
+    if (Object.keys(wanted).length > 0) await tagging<Template>()?.add(change, wanted);
+  },
+  updatesWhole: true,
+  delete: ({ api, id }) => api.deleteLaunchTemplate({ LaunchTemplateId: id }),
+  attributes: ({ current }) => ({
+    DefaultVersionNumber: String(current.DefaultVersionNumber),
+    LatestVersionNumber: String(current.LatestVersionNumber),
+  }),
+});
