@@ -30,6 +30,8 @@ export interface Case {
   states: [State, State];
   /** Going from one state to the other gives it another `Ref`. */
   replaces?: boolean;
+  /** moto cannot list it, so a create that is repeated cannot find its own work. */
+  isUnlisted?: boolean;
   /** The status reason, where there must be one. */
   note?: RegExp;
   /** What a restart of moto must report as lost. */

@@ -67,7 +67,7 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
 
   await expectStatus(account, await account.create(STACK, templateOf(subject, first), OPTIONS), "CREATE_COMPLETE");
   const created = await expectState(account, subject, first);
-  await repeatCreate(account);
+  if (!subject.isUnlisted) await repeatCreate(account);
   await expectState(account, subject, first);
 
   // The change is made, and then undone.

@@ -1,1 +1,5 @@
-export const apiGatewayTypes = {};
+import * as access from "./live-access.js";
+import * as apis from "./live-apis.js";
+import * as stages from "./live-stages.js";
+
+export const apiGatewayTypes = { ...access, ...apis, ...stages };

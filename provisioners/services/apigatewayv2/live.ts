@@ -1,1 +1,155 @@
-export const apiGatewayV2Types = {};
+import type { ApiGatewayV2 } from "@aws-sdk/client-apigatewayv2";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { allPages, without } from "../../backend/values.js";
+import { ignoring } from "../../live/errors.js";
+import { httpDefinitionIn, importRoutes, routesOf } from "./import.js";
+
+const apiGatewayV2 = service("apigateway", () => import("@aws-sdk/client-apigatewayv2"), "ApiGatewayV2");
+
+const SERVED = "Only Lambda proxy integrations of HTTP APIs are served.";
+const SOURCES = ["Body", "BodyS3Location", "Target", "RouteKey", "CredentialsArn"];
+
+const arnAt = ({ target }: Call<ApiGatewayV2>, path: string): string =>
+  `arn:${target.partition}:apigateway:${target.region}::${path}`;
+
+/** What the properties say, and where they are silent, what the definition does. */
+async function settingsOf(call: Call<ApiGatewayV2>): Promise<{ from: JsonObject }> {
+  const definition = await httpDefinitionIn(call, call.properties);
+  const cors = definition?.extension("cors");
+  const implied = {
+    Name: definition?.title ?? call.resource.name,
+    ProtocolType: "HTTP",
+    CorsConfiguration: Array.isArray(cors) ? { AllowOrigins: cors } : (cors ?? null),
+  };
+  return { from: { ...implied, ...without(call.properties, [...SOURCES, "Tags", "IpAddressType"]) } };
+}
+
+const Api = declare(apiGatewayV2, {
+  read: ({ api, id }) => api.getApi({ ApiId: id }),
+  async find({ api }) {
+    const apis = await allPages(async (NextToken) => {
+      const page = await api.getApis({ NextToken });
+      return [page.Items, page.NextToken];
+    });
+    return apis.map(({ ApiId }) => ApiId);
+  },
+  allowsTwins: true,
+  create: async (call) => (await call.send("createApi", {}, await settingsOf(call))).ApiId,
+  async update(change) {
+    const { api, send, id: ApiId, current } = change;
+    const settings = await settingsOf(change);
+    await send("updateApi", { ApiId }, settings);
+    if (current.CorsConfiguration && !settings.from.CorsConfiguration) await api.deleteCorsConfiguration({ ApiId });
+  },
+  updatesWhole: true,
+  async configure(change) {
+    const { api, id: ApiId, text, changed } = change;
+    if (!changed(...SOURCES)) return;
+    const before = await httpDefinitionIn(change, change.previous).catch(() => undefined);
+    await importRoutes(change, before, await httpDefinitionIn(change, change.properties));
+    const stage = { ApiId, StageName: "$default" };
+    if (text("Target") && !(await unlessGone(api.getStage(stage))))
+      await api.createStage({ ...stage, AutoDeploy: true });
+  },
+  delete: ({ api, id }) => api.deleteApi({ ApiId: id }),
+  taggedAs: (found) => arnAt(found, `/apis/${found.id}`),
+  attributes: ({ id, current, resource }) => ({
+    ApiEndpoint: current.ApiEndpoint,
+    ExecuteApiArn: resource.arnOf("execute-api", id),
+  }),
+  defaults: { Description: "", DisableExecuteApiEndpoint: false },
+  handles: ["FailOnWarnings"],
+  note: ({ current }) => (current.ProtocolType === "WEBSOCKET" ? `It takes no connections. ${SERVED}` : undefined),
+  limits: `${SERVED} \`ApiEndpoint\` is a URL of the gateway.`,
+});
+
+const Route = declare(apiGatewayV2, {
+  read: ({ send, id }) => send("getRoute", { RouteId: id }),
+  find: async ({ api, text }) =>
+    (await routesOf(api, text("ApiId")))
+      .filter(({ RouteKey }) => RouteKey === text("RouteKey"))
+      .map(({ RouteId }) => RouteId),
+  create: async ({ send }) => (await send("createRoute")).RouteId,
+  update: ({ send, id }) => send("updateRoute", { RouteId: id }),
+  delete: ({ send, id }) => send("deleteRoute", { RouteId: id }),
+  defaults: { ApiKeyRequired: false, AuthorizationScopes: [], AuthorizationType: "NONE", AuthorizerId: "" },
+});
+
+const Integration = declare(apiGatewayV2, {
+  read: ({ send, id }) => send("getIntegration", { IntegrationId: id }),
+  async find({ send }) {
+    const integrations = await allPages(async (NextToken) => {
+      const page = await send("getIntegrations", { NextToken });
+      return [page.Items, page.NextToken];
+    });
+    return integrations.map(({ IntegrationId }) => IntegrationId);
+  },
+  allowsTwins: true,
+  create: async ({ send }) => (await send("createIntegration")).IntegrationId,
+  update: ({ send, id }) => send("updateIntegration", { IntegrationId: id }),
+  delete: ({ send, id }) => send("deleteIntegration", { IntegrationId: id }),
+  defaults: { Description: "", TimeoutInMillis: 30_000 },
+  note: ({ current }) =>
+    current.IntegrationType === "AWS_PROXY" && !current.IntegrationSubtype ? undefined : `It answers 501. ${SERVED}`,
+  limits: `${SERVED} Parameter mappings are not applied.`,
+});
+
+const Authorizer = declare(apiGatewayV2, {
+  read: ({ send, id }) => send("getAuthorizer", { AuthorizerId: id }),
+  async find({ send, text }) {
+    const listed = await ignoring(["BackendFailure"], send("getAuthorizers"));
+    return listed?.Items?.filter(({ Name }) => Name === text("Name")).map(({ AuthorizerId }) => AuthorizerId) ?? [];
+  },
+  create: async ({ send }) => (await send("createAuthorizer")).AuthorizerId,
+  update: ({ send, id }) => send("updateAuthorizer", { AuthorizerId: id }),
+  delete: ({ send, id }) => send("deleteAuthorizer", { AuthorizerId: id }),
+  defaults: { EnableSimpleResponses: false, IdentitySource: [] },
+  limits:
+    "Its results are not cached. Of JWT issuers, only the backend's user pools are known. moto cannot list authorizers, so a crash during a create can leave an unused one in a moto that is selected by URL.",
+});
+
+const Stage = declare(apiGatewayV2, {
+  read: ({ send }) => send("getStage"),
+  create: ({ send }) => send("createStage"),
+  remadeFor: "any change",
+  delete: ({ send }) => send("deleteStage"),
+  limits: "It serves the API's current routes, as with `AutoDeploy`. Nothing is throttled or logged.",
+});
+
+const DomainName = declare(apiGatewayV2, {
+  read: ({ send }) => send("getDomainName"),
+  create: ({ send }) => send("createDomainName"),
+  delete: ({ send }) => send("deleteDomainName"),
+  note: () => "Nothing is served at this domain name.",
+  limits: "Nothing is served at it, and updates are not applied.",
+});
+
+const ApiMapping = declare(apiGatewayV2, {
+  read: ({ send, id }) => send("getApiMapping", { ApiMappingId: id }),
+  find: async ({ send, text }) =>
+    (await send("getApiMappings")).Items?.filter(
+      ({ ApiMappingKey = "" }) => ApiMappingKey === (text("ApiMappingKey") ?? ""),
+    ).map((one) => one.ApiMappingId) ?? [],
+  create: async ({ send, text }) =>
+    (await send("createApiMapping", { ApiMappingKey: text("ApiMappingKey") ?? "" })).ApiMappingId,
+  remadeFor: "any change",
+  delete: ({ send, id }) => send("deleteApiMapping", { ApiMappingId: id }),
+  limits: "An update may give it another id.",
+});
+
+const VpcLink = declare(apiGatewayV2, {
+  read: ({ api, id }) => api.getVpcLink({ VpcLinkId: id }),
+  find: async ({ api }) => (await api.getVpcLinks({})).Items?.map(({ VpcLinkId }) => VpcLinkId) ?? [],
+  allowsTwins: true,
+  create: async ({ send }) => (await send("createVpcLink")).VpcLinkId,
+  update: ({ send, id }) => send("updateVpcLink", { VpcLinkId: id }),
+  delete: ({ api, id }) => api.deleteVpcLink({ VpcLinkId: id }),
+  taggedAs: (found) => arnAt(found, `/vpclinks/${found.id}`),
+  limits: "No traffic flows.",
+});
+
+export const apiGatewayV2Types = { Api, ApiMapping, Authorizer, DomainName, Integration, Route, Stage, VpcLink };

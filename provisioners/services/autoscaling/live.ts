@@ -1,4 +1,9 @@
-import type { AutoScaling, AutoScalingGroup as Group, Tag } from "@aws-sdk/client-auto-scaling";
+import type {
+  AutoScaling,
+  AutoScalingGroup as Group,
+  ScalingPolicy as Policy,
+  Tag,
+} from "@aws-sdk/client-auto-scaling";
 import type { JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
 import type { Addressed, Change } from "../../backend/declaration.js";
@@ -131,17 +136,15 @@ const LifecycleHook = declare(autoScaling, {
   limits: "It never fires.",
 });
 
+async function policyOf({ send, resource }: Call<AutoScaling>): Promise<Policy | undefined> {
+  return (await send("describePolicies", { PolicyNames: [resource.name] })).ScalingPolicies?.[0];
+}
+
 const ScalingPolicy = declare(autoScaling, {
-  read: async ({ send, id }) =>
-    (await send("describePolicies", {}, { rename: { PolicyTypes: "" } })).ScalingPolicies?.find(
-      ({ PolicyARN }) => PolicyARN === id,
-    ),
-  find: async ({ send, resource }) =>
-    (await send("describePolicies", { PolicyNames: [resource.name] })).ScalingPolicies?.map(
-      ({ PolicyARN }) => PolicyARN,
-    ) ?? [],
+  read: policyOf,
+  find: async (call) => [(await policyOf(call))?.PolicyARN],
   create: async ({ send, resource }) => (await send("putScalingPolicy", { PolicyName: resource.name })).PolicyARN,
-  update: async ({ send, current }) => (await send("putScalingPolicy", { PolicyName: current.PolicyName })).PolicyARN,
+  update: ({ send, current }) => send("putScalingPolicy", { PolicyName: current.PolicyName }),
   updatesWhole: true,
   delete: ({ send, current }) => send("deletePolicy", { PolicyName: current.PolicyName }),
   attributes: ({ current }) => ({ PolicyName: current.PolicyName }),

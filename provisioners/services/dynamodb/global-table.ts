@@ -55,6 +55,7 @@ export const GlobalTable = declare<DynamoDB, TableDescription>(dynamoDb, {
     ...without(properties, ["WriteProvisionedThroughputSettings"]),
     ...tableProperties(properties, region),
   }),
+  handles: ["Tags"],
   async configure(change) {
     const { id, properties, previous, target } = change;
     await table.configure?.(change);

@@ -77,6 +77,7 @@ export const VPCEndpoint = declare(ec2, {
       (await api.describeVpcEndpoints({ VpcEndpointIds })).VpcEndpoints?.filter(isStanding),
     (one) => one.VpcEndpointId,
   ),
+  translate: (properties) => ({ VpcEndpointType: "Gateway", ...properties }),
   create: async (call) =>
     (await call.send("createVpcEndpoint", marked(call, "vpc-endpoint"))).VpcEndpoint?.VpcEndpointId,
   update({ send, id, properties, previous, current }) {

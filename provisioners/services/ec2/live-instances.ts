@@ -58,7 +58,7 @@ export const Instance = declare(ec2, {
     if (changed("UserData"))
       await api.modifyInstanceAttribute({
         InstanceId,
-        UserData: { Value: Buffer.from(text("UserData") ?? "", "base64") },
+        UserData: { Value: Buffer.from(text("UserData") ?? "") },
       });
     if (changed("SecurityGroupIds"))
       await api.modifyInstanceAttribute({ InstanceId, Groups: textsIn(properties.SecurityGroupIds) });

@@ -31,9 +31,9 @@ export const Route = declare(ec2, {
 
 async function associationsOf({ api, text }: Call<EC2>): Promise<NonNullable<Table["Associations"]>> {
   const { RouteTables = [] } = await api.describeRouteTables(where({ "association.subnet-id": text("SubnetId") }));
-  return RouteTables.flatMap(({ Associations = [] }) => Associations).filter(
-    ({ SubnetId }) => SubnetId === text("SubnetId"),
-  );
+  return RouteTables.flatMap(({ RouteTableId, Associations = [] }) =>
+    Associations.map((one) => ({ ...one, RouteTableId })),
+  ).filter(({ SubnetId }) => SubnetId === text("SubnetId"));
 }
 
 export const SubnetRouteTableAssociation = declare(ec2, {

@@ -31,7 +31,7 @@ const HostedZone = declare(route53, {
     const from = {
       Name: properties.Name ?? null,
       VPC,
-      HostedZoneConfig: { ...asMap(properties.HostedZoneConfig), PrivateZone: VPC !== null },
+      HostedZoneConfig: { Comment: "", ...asMap(properties.HostedZoneConfig), PrivateZone: VPC !== null },
     };
     const { HostedZone: zone } = await send("createHostedZone", { CallerReference: resource.random.uuid() }, { from });
     return afterLast("/", zone?.Id ?? "");

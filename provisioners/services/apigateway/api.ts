@@ -1,0 +1,44 @@
+// What the types of REST APIs share.
+import type { APIGateway, PatchOperation } from "@aws-sdk/client-api-gateway";
+import type { Change } from "../../backend/declaration.js";
+import { service } from "../../backend/service.js";
+import { allPages, textOrJson } from "../../backend/values.js";
+
+export const apiGateway = service("apigateway", () => import("@aws-sdk/client-api-gateway"), "APIGateway");
+
+export const memberOf = (property: string): string => property.replace(/^./, (first) => first.toLowerCase());
+
+/** A `replace` for each of these that has changed. The API spells their paths in camel case. */
+export function replacing(
+  { properties, changed }: Change<APIGateway, unknown>,
+  names: string[],
+): { patchOperations: PatchOperation[] } {
+  const operation = (name: string): PatchOperation => ({
+    op: "replace",
+    path: `/${memberOf(name)}`,
+    value: textOrJson(properties[name]) ?? "",
+  });
+  return { patchOperations: names.filter((name) => changed(name)).map(operation) };
+}
+
+/** A `remove` for each member that a list has lost, and an `add` for each that it has gained. */
+export function listChanges(
+  actual: string[],
+  wanted: string[],
+  at: (member: string) => PatchOperation,
+): PatchOperation[] {
+  return [
+    ...actual.filter((one) => !wanted.includes(one)).map((one): PatchOperation => ({ ...at(one), op: "remove" })),
+    ...wanted.filter((one) => !actual.includes(one)).map((one): PatchOperation => ({ ...at(one), op: "add" })),
+  ];
+}
+
+/** Every item of one of this API's listings. */
+export function allItems<T>(
+  read: (position: string | undefined) => Promise<{ items?: T[]; position?: string }>,
+): Promise<T[]> {
+  return allPages(async (position) => {
+    const page = await read(position);
+    return [page.items, page.position];
+  });
+}

@@ -1,0 +1,109 @@
+// Makes a REST API's resources, methods and authorizers of its OpenAPI definition.
+import type { APIGateway } from "@aws-sdk/client-api-gateway";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Addressed } from "../../backend/declaration.js";
+import { unlessGone } from "../../backend/gone.js";
+import { asMap } from "../../backend/input.js";
+import { afterLast } from "../../registry/rules.js";
+import { asText } from "../../registry/values.js";
+import { allItems } from "./api.js";
+import { putMethod, putMethodParts } from "./methods.js";
+import type { Definition, Operation } from "./openapi.js";
+
+type Api = Addressed<APIGateway>;
+
+/** From the top down, without the root. */
+const pathsDownTo = (path: string): string[] =>
+  path
+    .split("/")
+    .filter(Boolean)
+    .map((_, index, parts) => `/${parts.slice(0, index + 1).join("/")}`);
+const pathsOf = ({ operations }: Definition): string[] => [
+  ...new Set(operations.flatMap(({ path }) => pathsDownTo(path))),
+];
+const normal = (path: string): string => pathsDownTo(path).at(-1) ?? "/";
+
+function integrationOf({ httpMethod = null, responses, type, ...rest }: JsonObject): JsonObject {
+  const IntegrationResponses = Object.entries(asMap(responses)).map(([pattern, response]) => ({
+    ...asMap(response),
+    SelectionPattern: pattern === "default" ? null : pattern,
+  }));
+  return {
+    ...rest,
+    type: asText(type)?.toUpperCase() ?? null,
+    IntegrationHttpMethod: httpMethod,
+    IntegrationResponses,
+  };
+}
+
+function methodOf(operation: Operation, authorizer: { id?: string; type?: string } | undefined): JsonObject {
+  const custom = authorizer?.type === "COGNITO_USER_POOLS" ? authorizer.type : "CUSTOM";
+  return {
+    HttpMethod: operation.method,
+    AuthorizationType: authorizer ? custom : operation.needsSignature ? "AWS_IAM" : "NONE",
+    AuthorizerId: authorizer?.id ?? null,
+    AuthorizationScopes: operation.scopes.length > 0 ? operation.scopes : null,
+    ApiKeyRequired: operation.needsKey,
+    Integration: operation.integration ? integrationOf(operation.integration) : null,
+    MethodResponses: Object.keys(operation.responses)
+      .filter((code) => /^\d{3}$/.test(code))
+      .map((StatusCode) => ({ StatusCode })),
+  };
+}
+
+async function removeParts(
+  { api, id: restApiId }: Api,
+  definition: Definition,
+  ids: Map<string, string>,
+): Promise<void> {
+  for (const { path, method: httpMethod } of definition.operations) {
+    const address = { restApiId, resourceId: ids.get(normal(path)), httpMethod };
+    if (address.resourceId && (await unlessGone(api.getMethod(address)))) await api.deleteMethod(address);
+  }
+  for (const { id, name = "" } of await allItems((position) => api.getAuthorizers({ restApiId, position }))) {
+    if (definition.authorizers.has(name)) await api.deleteAuthorizer({ restApiId, authorizerId: id });
+  }
+}
+
+async function addParts(call: Api, definition: Definition, ids: Map<string, string>): Promise<void> {
+  const { api, send, id: restApiId } = call;
+  for (const path of pathsOf(definition).filter((one) => !ids.has(one))) {
+    const parentId = ids.get(pathsDownTo(path).at(-2) ?? "/");
+    ids.set(path, (await api.createResource({ restApiId, parentId, pathPart: afterLast("/", path) })).id ?? "");
+  }
+  const authorizers = new Map<string | undefined, { id?: string; type?: string }>();
+  for (const [name, { header, type, ...rest }] of definition.authorizers) {
+    const from = {
+      identitySource: `method.request.header.${asText(header) ?? "Authorization"}`,
+      ...rest,
+      type: asText(type)?.toUpperCase() ?? null,
+    };
+    authorizers.set(name, await send("createAuthorizer", { restApiId, name }, { from }));
+  }
+  for (const operation of definition.operations) {
+    const method = {
+      ...methodOf(operation, authorizers.get(operation.authorizer)),
+      RestApiId: restApiId,
+      ResourceId: ids.get(normal(operation.path)) ?? "",
+    };
+    await putMethod(call, method);
+    await putMethodParts(call, method);
+  }
+}
+
+/** Safe to repeat. It leaves alone what neither definition mentions. */
+export async function importDefinition(
+  call: Api,
+  before: Definition | undefined,
+  after: Definition | undefined,
+): Promise<void> {
+  const { api, id: restApiId } = call;
+  const resources = await allItems((position) => api.getResources({ restApiId, position }));
+  const ids = new Map(resources.map(({ path = "", id = "" }) => [path, id]));
+  for (const definition of [before, after]) if (definition) await removeParts(call, definition, ids);
+  const dropped = (before ? pathsOf(before) : []).filter(
+    (path) => ids.has(path) && !(after && pathsOf(after).includes(path)),
+  );
+  for (const path of dropped.sort().reverse()) await api.deleteResource({ restApiId, resourceId: ids.get(path) });
+  if (after) await addParts(call, after, ids);
+}

@@ -1,0 +1,82 @@
+// Keys, usage plans and the account's settings.
+import type { APIGateway, PatchOperation } from "@aws-sdk/client-api-gateway";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import type { Change } from "../../backend/declaration.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { textsIn } from "../../backend/values.js";
+import { asText, objectsIn } from "../../registry/values.js";
+import { allItems, apiGateway, listChanges, memberOf, replacing } from "./api.js";
+
+export const ApiKey = declare(apiGateway, {
+  read: ({ api, id }) => api.getApiKey({ apiKey: id }),
+  find: async ({ api, resource }) =>
+    (await allItems((position) => api.getApiKeys({ position })))
+      .filter(({ name }) => name === resource.name)
+      .map(({ id }) => id),
+  allowsTwins: true,
+  create: async ({ send, resource }) => (await send("createApiKey", { name: resource.name })).id,
+  update: (change) =>
+    change.api.updateApiKey({ apiKey: change.id, ...replacing(change, ["CustomerId", "Description", "Enabled"]) }),
+  delete: ({ api, id }) => api.deleteApiKey({ apiKey: id }),
+  defaults: { Enabled: false },
+});
+
+const stagesIn = ({ ApiStages }: JsonObject): string[] =>
+  objectsIn(ApiStages).map(({ ApiId, Stage }) => textsIn([ApiId ?? null, Stage ?? null]).join(":"));
+
+function limitChanges({ properties, changed }: Change<APIGateway, unknown>, name: string): PatchOperation[] {
+  if (!changed(name)) return [];
+  const path = `/${memberOf(name)}`;
+  if (!properties[name]) return [{ op: "remove", path }];
+  return Object.entries(asMap(properties[name])).map(([key, value]) => ({
+    op: "replace",
+    path: `${path}/${memberOf(key)}`,
+    value: asText(value),
+  }));
+}
+
+export const UsagePlan = declare(apiGateway, {
+  read: ({ api, id }) => api.getUsagePlan({ usagePlanId: id }),
+  find: async ({ api }) => (await allItems((position) => api.getUsagePlans({ position }))).map(({ id }) => id),
+  allowsTwins: true,
+  create: async ({ send, resource }) => (await send("createUsagePlan", { name: resource.name })).id,
+  update(change) {
+    const { api, id, properties, current, resource } = change;
+    const actual = current.apiStages?.map(({ apiId, stage }) => [apiId, stage].join(":")) ?? [];
+    const patchOperations: PatchOperation[] = [
+      { op: "replace", path: "/name", value: resource.name },
+      ...replacing(change, ["Description"]).patchOperations,
+      ...listChanges(actual, stagesIn(properties), (value) => ({ path: "/apiStages", value })),
+      ...limitChanges(change, "Quota"),
+      ...limitChanges(change, "Throttle"),
+    ];
+    return api.updateUsagePlan({ usagePlanId: id, patchOperations });
+  },
+  delete: ({ api, id }) => api.deleteUsagePlan({ usagePlanId: id }),
+  limits: "Its keys open its stages. Quotas and throttling are not enforced.",
+});
+
+export const UsagePlanKey = declare(apiGateway, {
+  read: ({ send }) => send("getUsagePlanKey"),
+  create: ({ send }) => send("createUsagePlanKey"),
+  delete: ({ send }) => send("deleteUsagePlanKey"),
+});
+
+const setRole = ({ api }: Call<APIGateway>, value = ""): Promise<unknown> =>
+  api.updateAccount({ patchOperations: [{ op: "replace", path: "/cloudwatchRoleArn", value }] });
+
+export const Account = declare(apiGateway, {
+  read: async ({ api, text }) => ({
+    isOurs: (await api.getAccount({})).cloudwatchRoleArn === text("CloudWatchRoleArn"),
+  }),
+  isInEffect: ({ isOurs }) => isOurs,
+  // As on AWS, the last stack to set the role wins.
+  find: () => Promise.resolve([]),
+  create: (call) => setRole(call, call.text("CloudWatchRoleArn")),
+  update: (call) => setRole(call, call.text("CloudWatchRoleArn")),
+  async delete(found) {
+    if (found.current.isOurs) await setRole(found);
+  },
+});

@@ -1,0 +1,123 @@
+// A REST API and what it consists of.
+import type { APIGateway } from "@aws-sdk/client-api-gateway";
+import type { Call } from "../../backend/call.js";
+import { unlessGone } from "../../backend/gone.js";
+import { declare } from "../../backend/provisioner.js";
+import { textsIn } from "../../backend/values.js";
+import { textAt } from "../../registry/values.js";
+import { allItems, apiGateway, listChanges, replacing } from "./api.js";
+import { importDefinition } from "./import.js";
+import { putMethod, putMethodParts } from "./methods.js";
+import { type Definition, definitionIn } from "./openapi.js";
+
+const SERVED = "Only Lambda proxy integrations, and mock ones without template logic, are served.";
+
+const nameOf = ({ text, resource }: Call<APIGateway>, definition: Definition | undefined): string =>
+  text("Name") ?? definition?.title ?? resource.name;
+
+function mediaTypesOf({ properties }: Call<APIGateway>, definition: Definition | undefined): string[] {
+  const given = [...textsIn(properties.BinaryMediaTypes), ...textsIn(definition?.extension("binary-media-types"))];
+  return [...new Set(given.map((type) => type.replaceAll("~1", "/")))];
+}
+
+export const RestApi = declare(apiGateway, {
+  read: ({ api, id }) => api.getRestApi({ restApiId: id }),
+  find: async ({ api }) => (await allItems((position) => api.getRestApis({ position }))).map(({ id }) => id),
+  allowsTwins: true,
+  async create(call) {
+    const definition = await definitionIn(call, call.properties);
+    return (
+      await call.send("createRestApi", {
+        name: nameOf(call, definition),
+        binaryMediaTypes: mediaTypesOf(call, definition),
+      })
+    ).id;
+  },
+  async update(change) {
+    const { api, id: restApiId, current } = change;
+    const { patchOperations } = replacing(change, ["Description", "Policy", "Name"]);
+    const wanted = mediaTypesOf(change, await definitionIn(change, change.properties));
+    patchOperations.push(
+      ...listChanges(current.binaryMediaTypes ?? [], wanted, (value) => ({
+        path: `/binaryMediaTypes/${value.replaceAll("/", "~1")}`,
+        value,
+      })),
+    );
+    await api.updateRestApi({ restApiId, patchOperations });
+  },
+  async configure(change) {
+    if (!change.changed("Body", "BodyS3Location")) return;
+    const before = await unlessGone(definitionIn(change, change.previous)).catch(() => undefined);
+    await importDefinition(change, before, await definitionIn(change, change.properties));
+  },
+  delete: ({ api, id }) => api.deleteRestApi({ restApiId: id }),
+  attributes: ({ current }) => ({ RootResourceId: current.rootResourceId }),
+  handles: ["FailOnWarnings", "Mode", "Parameters"],
+  limits: `${SERVED} Its policy is not enforced, and requests are not validated against models.`,
+});
+
+export const Resource = declare(apiGateway, {
+  read: async ({ send, id }) =>
+    (await allItems((position) => send("getResources", { position }))).find((one) => one.id === id),
+  find: async ({ send, text }) =>
+    (await allItems((position) => send("getResources", { position })))
+      .filter(({ parentId, pathPart }) => parentId === text("ParentId") && pathPart === text("PathPart"))
+      .map(({ id }) => id),
+  create: async ({ send }) => (await send("createResource")).id,
+  delete: ({ send, id }) => send("deleteResource", { resourceId: id }),
+});
+
+export const Method = declare(apiGateway, {
+  read: ({ api, text }) =>
+    api.getMethod({ restApiId: text("RestApiId"), resourceId: text("ResourceId"), httpMethod: text("HttpMethod") }),
+  create: (call) => putMethod(call, call.properties),
+  async configure(change) {
+    if (change.changed("Integration", "MethodResponses")) await putMethodParts(change, change.properties);
+  },
+  remadeFor: "any change",
+  delete: ({ send }) => send("deleteMethod"),
+  note({ target }) {
+    const type = textAt(target.properties, "Integration.Type") ?? "MOCK";
+    return ["AWS_PROXY", "MOCK"].includes(type) ? undefined : `Its ${type} integration answers 501. ${SERVED}`;
+  },
+  limits: SERVED,
+});
+
+export const Authorizer = declare(apiGateway, {
+  read: ({ send, id }) => send("getAuthorizer", { authorizerId: id }),
+  find: async ({ send, text }) =>
+    (await allItems((position) => send("getAuthorizers", { position })))
+      .filter(({ name }) => name === text("Name"))
+      .map(({ id }) => id),
+  create: async ({ send }) => (await send("createAuthorizer")).id,
+  update: (change) =>
+    change.send("updateAuthorizer", {
+      authorizerId: change.id,
+      ...replacing(change, [
+        "AuthType",
+        "AuthorizerCredentials",
+        "AuthorizerResultTtlInSeconds",
+        "AuthorizerUri",
+        "IdentitySource",
+        "IdentityValidationExpression",
+        "Name",
+        "Type",
+      ]),
+    }),
+  delete: ({ send, id }) => send("deleteAuthorizer", { authorizerId: id }),
+  defaults: { AuthorizerResultTtlInSeconds: 300 },
+  limits: "Its results are not cached. A change of `ProviderARNs` is not applied.",
+});
+
+export const GatewayResponse = declare(apiGateway, {
+  async read({ send }) {
+    const response = await send("getGatewayResponse");
+    return response.defaultResponse ? undefined : response;
+  },
+  create: ({ send }) => send("putGatewayResponse"),
+  update: ({ send }) => send("putGatewayResponse"),
+  updatesWhole: true,
+  delete: ({ send }) => send("deleteGatewayResponse"),
+  note: () => "The backend stores this response, but the API's errors keep their default form.",
+  limits: "Stored, not used in answers.",
+});

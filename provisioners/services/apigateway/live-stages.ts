@@ -1,0 +1,111 @@
+// Where a REST API is served.
+import type { APIGateway, PatchOperation } from "@aws-sdk/client-api-gateway";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import type { Addressed } from "../../backend/declaration.js";
+import { unlessGone } from "../../backend/gone.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { asText, objectsIn, textAt } from "../../registry/values.js";
+import { allItems, apiGateway, memberOf, replacing } from "./api.js";
+
+const SETTING_PATHS: Record<string, string> = {
+  CacheDataEncrypted: "caching/dataEncrypted",
+  CacheTtlInSeconds: "caching/ttlInSeconds",
+  CachingEnabled: "caching/enabled",
+  DataTraceEnabled: "logging/dataTrace",
+  LoggingLevel: "logging/loglevel",
+  MetricsEnabled: "metrics/enabled",
+  ThrottlingBurstLimit: "throttling/burstLimit",
+  ThrottlingRateLimit: "throttling/rateLimit",
+};
+
+function stageSettings({ AccessLogSetting, MethodSettings }: JsonObject): PatchOperation[] {
+  const logging = Object.entries(asMap(AccessLogSetting)).map(
+    ([name, value]) => [`/accessLogSettings/${memberOf(name)}`, value] as const,
+  );
+  const methods = objectsIn(MethodSettings).flatMap((setting) => {
+    const method = `/${textAt(setting, "ResourcePath")?.replace(/^\//, "") ?? "*"}/${textAt(setting, "HttpMethod") ?? "*"}`;
+    return Object.entries(SETTING_PATHS).map(([name, path]) => [`${method}/${path}`, setting[name]] as const);
+  });
+  return [...logging, ...methods].flatMap(([path, value]) =>
+    value === undefined ? [] : [{ op: "replace", path, value: asText(value) }],
+  );
+}
+
+/** The stage that a deployment has made for itself, unless it has moved on to another. */
+async function removeOwnStage({ api, id, text }: Addressed<APIGateway>, stageName: string | undefined): Promise<void> {
+  const stage = { restApiId: text("RestApiId"), stageName };
+  if (stageName && (await unlessGone(api.getStage(stage)))?.deploymentId === id) await api.deleteStage(stage);
+}
+
+export const Deployment = declare(apiGateway, {
+  read: ({ send, id }) => send("getDeployment", { deploymentId: id }),
+  find: async ({ send }) => (await allItems((position) => send("getDeployments", { position }))).map(({ id }) => id),
+  allowsTwins: true,
+  create: async ({ send }) =>
+    (await send("createDeployment", { stageName: undefined, stageDescription: undefined })).id,
+  async configure(change) {
+    const { api, send, id: deploymentId, properties, previous, text, changed } = change;
+    if (!changed("StageName", "StageDescription")) return;
+    await removeOwnStage(change, textAt(previous, "StageName"));
+    const stage = { restApiId: text("RestApiId"), stageName: text("StageName") };
+    if (!stage.stageName) return;
+    const from = asMap(properties.StageDescription);
+    if (!(await unlessGone(api.getStage(stage)))) await send("createStage", { ...stage, deploymentId }, { from });
+    await api.updateStage({
+      ...stage,
+      patchOperations: [{ op: "replace", path: "/deploymentId", value: deploymentId }, ...stageSettings(from)],
+    });
+  },
+  async delete(found) {
+    await removeOwnStage(found, found.text("StageName"));
+    await found.send("deleteDeployment", { deploymentId: found.id });
+  },
+  limits: "As on AWS, a stage serves the API as it was when it was deployed. There are no canaries.",
+});
+
+const stageArn = ({ id, text, target }: Addressed<APIGateway>): string =>
+  `arn:${target.partition}:apigateway:${target.region}::/restapis/${text("RestApiId") ?? ""}/stages/${id}`;
+
+export const Stage = declare(apiGateway, {
+  read: ({ send, id }) => send("getStage", { stageName: id }),
+  create: ({ send, resource }) => send("createStage", { stageName: resource.ref, canarySettings: undefined }),
+  update: (change) =>
+    change.send("updateStage", { stageName: change.id, ...replacing(change, ["DeploymentId", "Description"]) }),
+  async configure({ send, id, properties, changed }) {
+    if (changed("AccessLogSetting", "MethodSettings"))
+      await send("updateStage", { stageName: id, patchOperations: stageSettings(properties) });
+  },
+  remadeFor: [
+    "AccessLogSetting",
+    "CacheClusterEnabled",
+    "CacheClusterSize",
+    "MethodSettings",
+    "TracingEnabled",
+    "Variables",
+  ],
+  delete: ({ send, id }) => send("deleteStage", { stageName: id }),
+  taggedAs: stageArn,
+  limits: "Nothing is throttled, cached or logged.",
+});
+
+export const DomainName = declare(apiGateway, {
+  read: ({ api, id }) => api.getDomainName({ domainName: id }),
+  create: ({ send }) => send("createDomainName"),
+  delete: ({ api, id }) => api.deleteDomainName({ domainName: id }),
+  note: () => "Nothing is served at this domain name.",
+  limits: "Nothing is served at it, and updates are not applied.",
+});
+
+const mappingOf = ({ text }: Call<APIGateway>): { domainName: string | undefined; basePath: string } => ({
+  domainName: text("DomainName"),
+  basePath: text("BasePath") ?? "(none)",
+});
+
+export const BasePathMapping = declare(apiGateway, {
+  read: (call) => call.api.getBasePathMapping(mappingOf(call)),
+  create: ({ send }) => send("createBasePathMapping"),
+  remadeFor: "any change",
+  delete: (call) => call.api.deleteBasePathMapping(mappingOf(call)),
+});

@@ -1,0 +1,29 @@
+// A method is several calls. Both its own type and an imported definition make them.
+import type { APIGateway } from "@aws-sdk/client-api-gateway";
+import { isJsonObject, type JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { only, without } from "../../backend/values.js";
+import { objectsIn } from "../../registry/values.js";
+
+const ADDRESS = ["RestApiId", "ResourceId", "HttpMethod"];
+
+/** `method` has the properties of an `AWS::ApiGateway::Method`. */
+export function putMethod({ send }: Call<APIGateway>, method: JsonObject): Promise<unknown> {
+  return send(
+    "putMethod",
+    {},
+    { from: { AuthorizationType: "NONE", ...without(method, ["Integration", "MethodResponses"]) } },
+  );
+}
+
+export async function putMethodParts({ send }: Call<APIGateway>, method: JsonObject): Promise<void> {
+  const address = only(method, ADDRESS);
+  for (const response of objectsIn(method.MethodResponses))
+    await send("putMethodResponse", {}, { from: { ...response, ...address } });
+  const { Integration: integration } = method;
+  if (!isJsonObject(integration)) return;
+  await send("putIntegration", {}, { from: { ...integration, ...address } });
+  for (const response of objectsIn(integration.IntegrationResponses)) {
+    await send("putIntegrationResponse", {}, { from: { ...response, ...address } });
+  }
+}

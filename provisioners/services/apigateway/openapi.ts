@@ -1,0 +1,99 @@
+// Reads the OpenAPI definition of a REST or an HTTP API. moto cannot import those that SAM writes.
+import { load } from "js-yaml";
+import { isJsonObject, type Json, type JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { asMap } from "../../backend/input.js";
+import { textsIn } from "../../backend/values.js";
+import { s3Client } from "../../live/clients.js";
+import { refused } from "../../live/errors.js";
+import { asText, objectsIn, own, textAt, valueAt } from "../../registry/values.js";
+
+const EXTENSION = "x-amazon-apigateway";
+const METHODS = /^(get|put|post|delete|options|head|patch|x-amazon-apigateway-any-method)$/;
+
+export interface Operation {
+  path: string;
+  /** In capitals, with `ANY` for all. */
+  method: string;
+  integration: JsonObject | undefined;
+  /** The name of its authorizer. */
+  authorizer: string | undefined;
+  scopes: string[];
+  needsSignature: boolean;
+  needsKey: boolean;
+  /** By status code. */
+  responses: JsonObject;
+}
+
+export interface Definition {
+  title: string | undefined;
+  operations: Operation[];
+  /** By name, each with the header that its scheme names. */
+  authorizers: Map<string, JsonObject>;
+  /** One of the document's `x-amazon-apigateway-…` members. */
+  extension: (name: string) => Json | undefined;
+}
+
+async function documentOf(
+  { connection, target }: Call<unknown>,
+  properties: JsonObject,
+): Promise<JsonObject | undefined> {
+  const [Bucket, Key, VersionId] = ["Bucket", "Key", "Version"].map((name) =>
+    textAt(properties, `BodyS3Location.${name}`),
+  );
+  const stored = Bucket && (await (await s3Client(connection, target)).getObject({ Bucket, Key, VersionId }));
+  const body = stored ? await stored.Body?.transformToString() : own(properties, "Body");
+  if (body === undefined) return undefined;
+  try {
+    const document = typeof body === "string" ? (load(body) as Json) : body;
+    if (isJsonObject(document)) return document;
+  } catch {
+    // Refused below.
+  }
+  throw refused("BadRequestException", "Invalid OpenAPI input.");
+}
+
+function operationOf(
+  path: string,
+  method: string,
+  operation: JsonObject,
+  document: JsonObject,
+  schemes: JsonObject,
+): Operation {
+  const required = objectsIn(operation.security ?? document.security).flatMap((one) => Object.entries(one));
+  const schemeOf = (name: string): JsonObject => asMap(own(schemes, name));
+  const [authorizer, scopes] = required.find(([name]) => schemeOf(name)[`${EXTENSION}-authorizer`]) ?? [];
+  const integration = operation[`${EXTENSION}-integration`];
+  return {
+    path,
+    method: method.replace(/^x-.*/, "any").toUpperCase(),
+    integration: isJsonObject(integration) ? integration : undefined,
+    authorizer,
+    scopes: textsIn(scopes),
+    needsSignature:
+      textAt(operation, `${EXTENSION}-auth.type`) === "AWS_IAM" ||
+      required.some(([name]) => asText(schemeOf(name)[`${EXTENSION}-authtype`])?.toLowerCase() === "awssigv4"),
+    needsKey: required.some(([name]) => schemeOf(name).name === "x-api-key" && name !== authorizer),
+    responses: asMap(operation.responses),
+  };
+}
+
+export async function definitionIn<Api>(call: Call<Api>, properties: JsonObject): Promise<Definition | undefined> {
+  const document = await documentOf(call as Call<unknown>, properties);
+  if (!document) return undefined;
+  const schemes = asMap(document.securityDefinitions ?? valueAt(document, "components.securitySchemes"));
+  const authorizers = Object.entries(schemes).flatMap(([name, scheme]) => {
+    const { name: header = null, [`${EXTENSION}-authorizer`]: authorizer } = asMap(scheme);
+    return isJsonObject(authorizer) ? [[name, { header, ...authorizer }] as const] : [];
+  });
+  return {
+    title: textAt(document, "info.title"),
+    operations: Object.entries(asMap(document.paths)).flatMap(([path, item]) =>
+      Object.entries(asMap(item))
+        .filter(([method]) => METHODS.test(method))
+        .map(([method, operation]) => operationOf(path, method, asMap(operation), document, schemes)),
+    ),
+    authorizers: new Map(authorizers),
+    extension: (name) => document[`${EXTENSION}-${name}`],
+  };
+}

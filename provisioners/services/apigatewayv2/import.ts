@@ -1,0 +1,106 @@
+// Makes an HTTP API's routes, integrations and authorizers of its OpenAPI definition, or of its quick-create target.
+import type { ApiGatewayV2, Route } from "@aws-sdk/client-apigatewayv2";
+import type { Json, JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import type { Addressed } from "../../backend/declaration.js";
+import { unlessGone } from "../../backend/gone.js";
+import { allPages, textsIn } from "../../backend/values.js";
+import { afterLast } from "../../registry/rules.js";
+import { asText, textAt } from "../../registry/values.js";
+import { type Definition, definitionIn, type Operation } from "../apigateway/openapi.js";
+
+type Api = Addressed<ApiGatewayV2>;
+
+export function routesOf(api: ApiGatewayV2, ApiId: string | undefined): Promise<Route[]> {
+  return allPages(async (NextToken) => {
+    const page = await api.getRoutes({ ApiId, NextToken });
+    return [page.Items, page.NextToken];
+  });
+}
+
+const keyOf = ({ method, path }: Operation): string => (path.endsWith("$default") ? "$default" : `${method} ${path}`);
+
+export async function httpDefinitionIn(
+  call: Call<ApiGatewayV2>,
+  properties: JsonObject,
+): Promise<Definition | undefined> {
+  const uri = textAt(properties, "Target");
+  if (uri === undefined) return definitionIn(call, properties);
+  const [method = "", path = "$default"] = (textAt(properties, "RouteKey") ?? "x-amazon-apigateway-any-method")
+    .replace(/^(ANY|\$default)/, "x-amazon-apigateway-any-method")
+    .split(" ");
+  const integration = {
+    uri,
+    type: uri.startsWith("arn:") ? "aws_proxy" : "http_proxy",
+    payloadFormatVersion: "2.0",
+    credentials: textAt(properties, "CredentialsArn") ?? null,
+  };
+  return definitionIn(call, {
+    Body: { paths: { [path]: { [method.toLowerCase()]: { "x-amazon-apigateway-integration": integration } } } },
+  });
+}
+
+async function removeRoutes({ api, id: ApiId }: Api, keys: string[]): Promise<void> {
+  for (const { RouteId, RouteKey = "", Target, AuthorizerId } of await routesOf(api, ApiId)) {
+    if (!keys.includes(RouteKey)) continue;
+    await api.deleteRoute({ ApiId, RouteId });
+    if (Target) await unlessGone(api.deleteIntegration({ ApiId, IntegrationId: afterLast("/", Target) }));
+    if (AuthorizerId) await unlessGone(api.deleteAuthorizer({ ApiId, AuthorizerId }));
+  }
+}
+
+const upper = (value: Json | undefined): Json => asText(value)?.toUpperCase() ?? null;
+
+async function addRoutes({ api, send, id: ApiId }: Api, { operations, authorizers }: Definition): Promise<void> {
+  const made = new Map<string | undefined, { AuthorizerId?: string; AuthorizerType?: string }>();
+  for (const [Name, { type, identitySource, ...rest }] of authorizers) {
+    const from = {
+      ...rest,
+      AuthorizerType: upper(type),
+      IdentitySource: textsIn(identitySource).flatMap((one) => one.split(/,\s*/)),
+    };
+    made.set(Name, await send("createAuthorizer", { ApiId, Name }, { from }));
+  }
+  for (const operation of operations) {
+    const {
+      type,
+      uri = null,
+      credentials = null,
+      payloadFormatVersion = "1.0",
+      timeoutInMillis = null,
+    } = operation.integration ?? {};
+    const from = {
+      IntegrationType: upper(type),
+      IntegrationUri: uri,
+      CredentialsArn: credentials,
+      payloadFormatVersion,
+      timeoutInMillis,
+    };
+    const { IntegrationId } = type ? await send("createIntegration", { ApiId }, { from }) : {};
+    const { AuthorizerId, AuthorizerType } = made.get(operation.authorizer) ?? {};
+    const AuthorizationType =
+      AuthorizerType === "JWT" ? "JWT" : AuthorizerId ? "CUSTOM" : operation.needsSignature ? "AWS_IAM" : "NONE";
+    const Target = IntegrationId && `integrations/${IntegrationId}`;
+    await api.createRoute({
+      ApiId,
+      RouteKey: keyOf(operation),
+      Target,
+      AuthorizerId,
+      AuthorizationType,
+      AuthorizationScopes: operation.scopes,
+    });
+  }
+}
+
+/** Safe to repeat. It leaves alone the routes that neither definition mentions. */
+export async function importRoutes(
+  call: Api,
+  before: Definition | undefined,
+  after: Definition | undefined,
+): Promise<void> {
+  await removeRoutes(
+    call,
+    [before, after].flatMap((definition) => definition?.operations.map(keyOf) ?? []),
+  );
+  if (after) await addRoutes(call, after);
+}
