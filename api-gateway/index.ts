@@ -11,12 +11,14 @@ import type { KubeClient } from "../crds/kube/client.js";
 import type { AccountSettings } from "../crds/settings.js";
 import { openStores, type Stores } from "../crds/stores/index.js";
 import { Accounts } from "./account.js";
+import { apiRoutes } from "./apis/routes.js";
 import { authenticate } from "./auth/index.js";
 import { refuseWebPages } from "./auth/web-pages.js";
 import { serveEpoch } from "./backend/epoch.js";
 import { serveCallback } from "./callbacks/index.js";
 import { credentialScope, locationOf } from "./caller.js";
 import { toAwsError } from "./errors.js";
+import { acceptHttp2 } from "./http2.js";
 import { openJobQueue } from "./jobs/index.js";
 import { maintainFiles } from "./lambda/files.js";
 import { lambdaRoutes } from "./lambda/routes.js";
@@ -160,6 +162,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   const jobs = openJobQueue(client, log, openContext);
 
   const app = express().disable("x-powered-by").disable("etag");
+  app.use(apiRoutes(client, openContext, log, stopping.signal));
   app.use(lambdaRoutes(openContext, log, stopping.signal));
   // A signed request for these paths is for a bucket of that name.
   const unsigned = express.Router();
@@ -173,6 +176,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   app.use((request, response) => serve(shared, request, response));
 
   const server = app.listen(port, host);
+  const closeHttp2 = acceptHttp2(server);
   server.keepAliveTimeout = KEEP_ALIVE_MS;
   server.requestTimeout = REQUEST_TIMEOUT_MS;
   server.on("checkContinue", (request, response) => server.emit("request", request, response));
@@ -194,6 +198,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
       stopping.abort();
       directory.stop();
       // A connection whose answer was already under way is kept alive, and would hold up the shutdown.
+      closeHttp2();
       const closing = setInterval(() => server.closeIdleConnections(), 100);
       await new Promise((resolve) => server.close(resolve));
       clearInterval(closing);

@@ -61,6 +61,9 @@ function serviceNamed(request: Request, name: string, { backends }: Routing): Se
 
 export function route(request: Request, { service }: CredentialScope, routing: Routing): Service {
   if (service !== undefined) return serviceNamed(request, service, routing);
+  // Clients do not sign the calls with which an app's users sign up and sign in.
+  if (request.get("X-Amz-Target")?.startsWith("AWSCognitoIdentityProviderService."))
+    return serviceNamed(request, "cognito-idp", routing);
   if (request.path === "/" && (request.is("urlencoded") || "Action" in request.query)) return cloudFormation;
   if (request.path !== "/" || bucketInHost(request.headers.host, routing.s3.hostNames)) return s3;
   return refusing(

@@ -74,3 +74,26 @@ export async function exchange(caller: Caller, request: BackendRequest): Promise
     throw new AwsError("ServiceUnavailable", `The backend for ${service} cannot be reached: ${code ?? message}`, 503);
   }
 }
+
+export function jsonAnswer(output: object): BackendAnswer {
+  return {
+    status: 200,
+    headers: { "content-type": "application/x-amz-json-1.1" },
+    body: Buffer.from(JSON.stringify(output)),
+  };
+}
+
+/** The backend's checksum no longer holds. */
+export function rewritten(answer: BackendAnswer, change: (text: string) => string): BackendAnswer {
+  return {
+    ...answer,
+    headers: { ...answer.headers, "x-amz-crc32": undefined },
+    body: Buffer.from(change(answer.body.toString())),
+  };
+}
+
+/** Which backend has answered. Only the one that Stackyard starts sets that header. */
+export function kindOf({ headers }: BackendAnswer): "own moto" | "moto" | "other" {
+  if (headers["x-stackyard-runs-executions"] !== undefined) return "own moto";
+  return headers.server?.toString().startsWith("Werkzeug") ? "moto" : "other";
+}

@@ -1,4 +1,5 @@
 import { readFunctionLog } from "../lambda/logs/index.js";
+import { jsonAnswer } from "./exchange.js";
 import type { Interceptor } from "./interceptors.js";
 
 /** Our functions do not log to the backend, which may still have a group of that name, and other streams in it. */
@@ -9,6 +10,5 @@ export const serveFunctionLogs: Interceptor = async ({ action = "", context, req
     const isUnknown = answer.status >= 400 && answer.body.includes("ResourceNotFoundException");
     if (!read || !isUnknown) return answer;
   }
-  const body = Buffer.from(JSON.stringify(await read.answer()));
-  return { status: 200, headers: { "content-type": "application/x-amz-json-1.1" }, body };
+  return jsonAnswer(await read.answer());
 };

@@ -5,7 +5,7 @@ import { readBody } from "../protocols/body.js";
 import type { Context, Service } from "../service.js";
 import { type BackendAnswer, type BackendRequest, exchange, MAX_BODY_BYTES } from "./exchange.js";
 import { checkOwnAccount, checkRoute } from "./guards.js";
-import { type Intercepted, type Interceptor, INTERCEPTORS } from "./interceptors.js";
+import { type Intercepted, type Interceptor, interceptorsFor } from "./interceptors.js";
 
 const RETURNED_HEADERS = /^(content-type|etag|location|smithy-protocol|x-amzn?-(?!requestid).*)$/;
 
@@ -36,7 +36,7 @@ export function forward(call: Intercepted): Promise<BackendAnswer> {
   const { request, context } = call;
   checkRoute(request);
   if (context.auth.mode === "sigv4") checkOwnAccount(request, context.location.accountId);
-  return pass(call, INTERCEPTORS.get(request.service) ?? []);
+  return pass(call, interceptorsFor(request.service));
 }
 
 function originOf(request: Request, { endpoint }: Context): string {

@@ -1,6 +1,12 @@
 // Where the gateway has a say in a service that it otherwise forwards.
+import { localizeApiEndpoints } from "../apis/address.js";
+import { keepDeployments } from "../apis/deployments.js";
+import { routeEvents } from "../events/routing.js";
+import { startRuleSchedules, startSchedules } from "../events/schedules.js";
 import type { Context } from "../service.js";
 import { routeExecutions } from "../states/in-backend.js";
+import { disguiseSubscriptions, notifyFunctions } from "../topics/subscriptions.js";
+import { provideStandInBuckets, writeRecordsToS3 } from "./buckets.js";
 import type { BackendAnswer, BackendRequest } from "./exchange.js";
 import { serveFunctionLogs } from "./function-logs.js";
 import { localizeQueueUrls } from "./queue-urls.js";
@@ -20,9 +26,17 @@ export type Interceptor = (
   forward: (request?: BackendRequest) => Promise<BackendAnswer>,
 ) => Promise<BackendAnswer>;
 
-/** By signing name, outermost first. */
-export const INTERCEPTORS = new Map<string, Interceptor[]>([
-  ["logs", [serveFunctionLogs]],
-  ["sqs", [localizeQueueUrls]],
-  ["states", [routeExecutions]],
-]);
+/** Outermost first. A function, since interceptors make calls of their own and so import this in turn. */
+export const interceptorsFor = (signingName: string): Interceptor[] =>
+  new Map<string, Interceptor[]>([
+    ["apigateway", [localizeApiEndpoints, keepDeployments]],
+    ["cloudtrail", [provideStandInBuckets]],
+    ["ec2", [provideStandInBuckets]],
+    ["events", [routeEvents, startRuleSchedules]],
+    ["firehose", [writeRecordsToS3]],
+    ["logs", [serveFunctionLogs]],
+    ["scheduler", [startSchedules]],
+    ["sns", [disguiseSubscriptions, notifyFunctions]],
+    ["sqs", [localizeQueueUrls]],
+    ["states", [routeExecutions]],
+  ]).get(signingName) ?? [];

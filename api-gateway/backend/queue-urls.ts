@@ -1,3 +1,4 @@
+import { rewritten } from "./exchange.js";
 import type { Interceptor } from "./interceptors.js";
 
 const ACTIONS = ["CreateQueue", "GetQueueUrl", "ListQueues", "ListDeadLetterSourceQueues"];
@@ -7,6 +8,5 @@ const QUEUE_URL = /https?:\/\/[^"<\s]+?(\/\d{12}\/[\w.-]+)/g;
 export const localizeQueueUrls: Interceptor = async ({ action = "", origin }, forward) => {
   const answer = await forward();
   if (!ACTIONS.includes(action)) return answer;
-  const text = answer.body.toString().replace(QUEUE_URL, (_url, path: string) => origin + path);
-  return { ...answer, headers: { ...answer.headers, "x-amz-crc32": undefined }, body: Buffer.from(text) };
+  return rewritten(answer, (text) => text.replace(QUEUE_URL, (_url, path: string) => origin + path));
 };

@@ -1,7 +1,9 @@
-// What built-in services send on their own: S3's notifications, and the outcomes of asynchronous invocations.
+// What the gateway sends on a service's behalf, such as notifications, events and the outcomes of invocations.
 import { AwsError } from "../errors.js";
 import { enqueue, type JobKind } from "../jobs/job.js";
 import { invokeLater } from "../lambda/events.js";
+import { findFunction } from "../lambda/functions.js";
+import { checkSender } from "../lambda/policy.js";
 import type { Context } from "../service.js";
 import { type Message, send } from "./send.js";
 
@@ -13,6 +15,8 @@ function isRefusal(error: unknown): error is AwsError {
 async function attempt(context: Context, message: Message): Promise<string | undefined> {
   try {
     const isFunction = message.arn.split(":")[2] === "lambda";
+    if (isFunction && message.sender)
+      checkSender(await findFunction(context, { FunctionName: message.arn }), message.sender);
     await (isFunction ? invokeLater(context, message.arn, message.body) : send(context, message));
     return undefined;
   } catch (error) {
@@ -35,4 +39,16 @@ export async function deliver(context: Context, message: Message): Promise<strin
     await enqueue(context, delivery, message);
     return undefined;
   }
+}
+
+/** What the destination refuses goes to the dead-letter queue, if there is one. */
+export async function deliverOrDeadLetter(
+  context: Context,
+  message: Message,
+  deadLetterArn: string | undefined,
+): Promise<void> {
+  const refusal = await deliver(context, message);
+  if (refusal === undefined || deadLetterArn === undefined) return;
+  const attributes = { ERROR_MESSAGE: { DataType: "String" as const, StringValue: refusal } };
+  await deliver(context, { arn: deadLetterArn, body: message.body, attributes });
 }

@@ -1,8 +1,10 @@
-// Hands a message to the queue, topic or event bus that an ARN names.
+// Hands a message to the resource in a backend that an ARN names.
+import { randomUUID } from "node:crypto";
 import { backendFor } from "../../crds/backends.js";
 import { isRegion, locate } from "../../operator/engine/regions.js";
 import { callJson, callQuery } from "../backend/own-calls.js";
 import { AwsError, unsupported } from "../errors.js";
+import type { Sender } from "../lambda/policy.js";
 import type { Context } from "../service.js";
 
 export interface Message {
@@ -12,28 +14,33 @@ export interface Message {
   subject?: string;
   /** For a queue or a topic. */
   attributes?: Record<string, { DataType: "String" | "Number"; StringValue: string }>;
+  /** A FIFO queue's message group, or a stream's partition key. */
+  group?: string;
+  /** For a function, whose policy must then allow this service and source. */
+  sender?: Sender;
   /** For an event bus, where the body is the event's detail. */
   event?: { Source: string; DetailType: string; Resources: string[] };
 }
 
-async function toQueue(context: Context, { arn, body, attributes }: Message): Promise<void> {
+async function toQueue(context: Context, { arn, body, attributes, group }: Message): Promise<void> {
   const [, , , , QueueOwnerAWSAccountId, QueueName] = arn.split(":");
   const { QueueUrl } = await callJson(context, "sqs", "AmazonSQS.GetQueueUrl", { QueueName, QueueOwnerAWSAccountId });
   await callJson(context, "sqs", "AmazonSQS.SendMessage", {
     QueueUrl,
     MessageBody: body,
     MessageAttributes: attributes,
+    MessageGroupId: group,
   });
 }
 
-function toTopic(context: Context, { arn, body, subject, attributes = {} }: Message): Promise<void> {
+async function toTopic(context: Context, { arn, body, subject, attributes = {} }: Message): Promise<void> {
   const entries = Object.entries(attributes).flatMap(([name, { DataType, StringValue }], index) => {
     const entry = `MessageAttributes.entry.${index + 1}`;
     const fields = { Name: name, "Value.DataType": DataType, "Value.StringValue": StringValue };
     return Object.entries(fields).map(([field, value]) => [`${entry}.${field}`, value] as const);
   });
   const fields = { TopicArn: arn, Message: body, ...(subject && { Subject: subject }), ...Object.fromEntries(entries) };
-  return callQuery(context, "sns", { Action: "Publish", Version: "2010-03-31", ...fields });
+  await callQuery(context, "sns", { Action: "Publish", Version: "2010-03-31", ...fields });
 }
 
 async function toBus(context: Context, { arn, body, event }: Message): Promise<void> {
@@ -42,10 +49,44 @@ async function toBus(context: Context, { arn, body, event }: Message): Promise<v
   });
 }
 
+async function toStateMachine(context: Context, { arn, body }: Message): Promise<void> {
+  await callJson(context, "states", "AWSStepFunctions.StartExecution", { stateMachineArn: arn, input: body });
+}
+
+const base64 = (text: string): string => Buffer.from(text).toString("base64");
+
+async function toStream(context: Context, { arn, body, group = randomUUID() }: Message): Promise<void> {
+  await callJson(context, "kinesis", "Kinesis_20131202.PutRecord", {
+    StreamName: arn.split("/")[1],
+    Data: base64(body),
+    PartitionKey: group,
+  });
+}
+
+async function toFirehose(context: Context, { arn, body }: Message): Promise<void> {
+  await callJson(context, "firehose", "Firehose_20150804.PutRecord", {
+    DeliveryStreamName: arn.split("/")[1],
+    Record: { Data: base64(body) },
+  });
+}
+
+async function toLogGroup(context: Context, { arn, body }: Message): Promise<void> {
+  const stream = { logGroupName: arn.split(":")[6], logStreamName: randomUUID() };
+  await callJson(context, "logs", "Logs_20140328.CreateLogStream", stream);
+  await callJson(context, "logs", "Logs_20140328.PutLogEvents", {
+    ...stream,
+    logEvents: [{ timestamp: Date.now(), message: body }],
+  });
+}
+
 const SENDERS = new Map([
   ["sqs", toQueue],
   ["sns", toTopic],
   ["events", toBus],
+  ["firehose", toFirehose],
+  ["kinesis", toStream],
+  ["logs", toLogGroup],
+  ["states", toStateMachine],
 ]);
 
 export async function send(context: Context, message: Message): Promise<void> {

@@ -25,6 +25,8 @@ export interface Rescheduled<State> {
 export interface JobKind<State> {
   /** Stored in jobs, so it must never change. */
   name: string;
+  /** It runs for as long as it is left to, so a gateway that stops does not wait for it. */
+  isEndless?: boolean;
   /**
    * Resolves to undefined when the job is done. It is called again with the same state if it throws or its gateway
    * dies. `context.signal` is aborted when the job may have passed to another replica.

@@ -37,7 +37,7 @@ function isTaken(error: unknown): boolean {
 export class JobQueue {
   private readonly jobs: Cache<Secret>;
   private readonly timers = new Map<string, NodeJS.Timeout>();
-  private readonly running = new Map<string, { done: Promise<void>; cancel: AbortController }>();
+  private readonly running = new Map<string, { done: Promise<void>; cancel: AbortController; isEndless?: boolean }>();
   private readonly leaseMs: number;
   private stopped = false;
 
@@ -56,6 +56,7 @@ export class JobQueue {
     this.stopped = true;
     this.jobs.stop();
     for (const timer of this.timers.values()) clearTimeout(timer);
+    for (const { cancel, isEndless } of this.running.values()) if (isEndless) cancel.abort();
     const deadline = setTimeout(() => this.running.forEach(({ cancel }) => cancel.abort()), graceMs);
     await Promise.all([...this.running.values()].map(({ done }) => done));
     clearTimeout(deadline);
@@ -93,7 +94,7 @@ export class JobQueue {
         finish(RETRY_MS);
       },
     );
-    this.running.set(key, { done, cancel });
+    this.running.set(key, { done, cancel, isEndless: kind.isEndless });
   }
 
   /** Every write is conditional, so of several replicas one gets the job, and one that has lost it changes nothing. */

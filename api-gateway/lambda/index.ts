@@ -6,6 +6,7 @@ import * as concurrency from "./actions/concurrency.js";
 import * as eventConfigs from "./actions/event-configs.js";
 import { Invoke } from "./actions/invoke.js";
 import * as layers from "./actions/layers.js";
+import * as mappings from "./actions/mappings.js";
 import * as permissions from "./actions/permissions.js";
 import * as read from "./actions/read.js";
 import * as tags from "./actions/tags.js";
@@ -23,6 +24,7 @@ export const ACTIONS = {
   ...concurrency,
   ...eventConfigs,
   ...layers,
+  ...mappings,
   ...permissions,
   ...read,
   ...tags,

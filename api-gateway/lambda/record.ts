@@ -104,7 +104,7 @@ export interface Layer extends StoredRecord {
   versions: LayerVersion[];
 }
 
-function layout<R extends StoredRecord>(service: string): Layout<R> {
+export function layout<R extends StoredRecord>(service: string): Layout<R> {
   return {
     service,
     objectNames: (region, name) => [hashedName(`${service}-${name}`, [service, region, name])],

@@ -2,14 +2,13 @@
 import { z } from "zod";
 import { parseCallback } from "../../crds/callbacks.js";
 import { startSession } from "../../crds/credentials/sessions.js";
-import type { BackendAnswer } from "../backend/exchange.js";
+import { type BackendAnswer, jsonAnswer, kindOf } from "../backend/exchange.js";
 import type { Interceptor } from "../backend/interceptors.js";
 import type { Context } from "../service.js";
 import { startExecution } from "./execution.js";
 import { type Machine, parseMachine } from "./machine.js";
 
-/** Our own moto sets this, and then takes credentials for the execution's tasks in the other. */
-const RUNS_EXECUTIONS = "x-stackyard-runs-executions";
+/** Our own moto takes credentials for the execution's tasks in this header. */
 const CALLER = "x-stackyard-caller";
 const SESSION_SECONDS = 12 * 3600;
 
@@ -55,13 +54,9 @@ export const routeExecutions: Interceptor = async ({ action, request, context },
     headers: { "content-type": "application/x-amz-json-1.0", "x-amz-target": "AWSStepFunctions.DescribeStateMachine" },
     body: Buffer.from(JSON.stringify({ stateMachineArn: start.stateMachineArn })),
   });
-  const runsThere = described.headers[RUNS_EXECUTIONS] !== undefined;
+  const runsThere = kindOf(described) === "own moto";
   const isWaiter = parseCallback(parsed(providerEvent, start.input)?.ResponseURL ?? "") !== undefined;
-  const answer = (output: object): BackendAnswer => ({
-    status: 200,
-    headers: { "content-type": "application/x-amz-json-1.0" },
-    body: Buffer.from(JSON.stringify({ ...output, startDate: Date.now() / 1000 })),
-  });
+  const answer = (output: object): BackendAnswer => jsonAnswer({ ...output, startDate: Date.now() / 1000 });
   if (described.body.includes("StateMachineDoesNotExist")) {
     const { ACTIONS } = await import("./index.js");
     return answer(await ACTIONS.StartExecution(start, context));

@@ -22,6 +22,7 @@ sys.path.insert(0, os.path.dirname(__file__))
 
 import executions
 from moto.core.base_backend import AccountSpecificBackend
+from moto.events.models import Rule
 from moto.moto_api._internal import mock_random
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import run_simple
@@ -57,6 +58,17 @@ def set_up_seeded_account(self, *args, **kwargs):
 
 
 AccountSpecificBackend.__init__ = set_up_seeded_account
+
+send_to_targets = Rule.send_to_targets
+
+
+def send_to_archives(rule, *args, **kwargs):
+    """The gateway delivers to every other target."""
+    if rule.managed_by:
+        send_to_targets(rule, *args, **kwargs)
+
+
+Rule.send_to_targets = send_to_archives
 
 moto = DomainDispatcherApplication(create_backend_app)
 

@@ -30,6 +30,7 @@ import { iotTypes } from "../services/iot/live.js";
 import { kinesisTypes } from "../services/kinesis/live.js";
 import { kinesisFirehoseTypes } from "../services/kinesisfirehose/live.js";
 import { kmsTypes } from "../services/kms/live.js";
+import { EventSourceMapping } from "../services/lambda/event-source-mapping.js";
 import { logsTypes } from "../services/logs/live.js";
 import { organizationsTypes } from "../services/organizations/live.js";
 import { pipesTypes } from "../services/pipes/live.js";
@@ -77,6 +78,7 @@ const SERVICES: Record<string, Record<string, BackendType>> = {
   Kinesis: kinesisTypes,
   KinesisFirehose: kinesisFirehoseTypes,
   KMS: kmsTypes,
+  Lambda: { EventSourceMapping },
   Logs: logsTypes,
   Organizations: organizationsTypes,
   Pipes: pipesTypes,

@@ -2,6 +2,7 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import type { Request, Response } from "express";
 import { z } from "zod";
+import type { Signer } from "../../auth/signer.js";
 import type { Context } from "../../service.js";
 
 const TEXTUAL = /^text\/|^application\/(json|xml|javascript)|\+(json|xml)/i;
@@ -11,6 +12,7 @@ const FRAMING = /^(content-length|transfer-encoding|connection)$/i;
 const responseSchema = z.object({
   statusCode: z.coerce.number().int().min(200).max(599),
   headers: z.record(z.string(), z.coerce.string()).nullish(),
+  multiValueHeaders: z.record(z.string(), z.array(z.coerce.string())).nullish(),
   cookies: z.array(z.string()).nullish(),
   body: z.unknown().optional(),
   isBase64Encoded: z.boolean().nullish(),
@@ -22,15 +24,28 @@ export interface Call {
   path: string;
   body: Buffer;
   /** Who signed the request, if it had to be signed. */
-  iam?: { accountId: string; accessKey?: string; callerId: string; userArn: string; userId: string };
+  iam?: Signer;
 }
 
-export function eventFor({ requestId }: Context, request: Request, { urlId, path, body, iam }: Call): object {
+/** In the common log format. */
+export function requestTime(now: Date): string {
+  const [, day, month, year, time] = now.toUTCString().split(" ");
+  return `${[day, month, year].join("/")}:${String(time)} +0000`;
+}
+
+export function isBinary(request: Request): boolean {
+  return !TEXTUAL.test(request.get("Content-Type") ?? "");
+}
+
+export function eventFor(
+  { requestId }: Context,
+  request: Request,
+  { urlId, path, body, iam }: Call,
+): { requestContext: object } & Record<string, unknown> {
   const rawQueryString = /\?(.*)/.exec(request.url)?.[1] ?? "";
   const query = new URLSearchParams(rawQueryString);
-  const isBase64Encoded = body.length > 0 && !TEXTUAL.test(request.get("Content-Type") ?? "");
+  const isBase64Encoded = body.length > 0 && isBinary(request);
   const now = new Date();
-  const [, day, month, year, time] = now.toUTCString().split(" ");
   return {
     version: "2.0",
     routeKey: "$default",
@@ -56,7 +71,7 @@ export function eventFor({ requestId }: Context, request: Request, { urlId, path
       requestId,
       routeKey: "$default",
       stage: "$default",
-      time: `${[day, month, year].join("/")}:${String(time)} +0000`,
+      time: requestTime(now),
       timeEpoch: now.getTime(),
     },
     body: body.length > 0 ? body.toString(isBase64Encoded ? "base64" : "utf8") : undefined,
@@ -74,15 +89,29 @@ function bytesOf(body: unknown, isBase64?: boolean | null): Buffer {
   return Buffer.from(typeof body === "string" ? body : JSON.stringify(body), isBase64 ? "base64" : "utf8");
 }
 
-/** Undefined if the handler's answer is malformed. One without a `statusCode` is the body. */
-export function replyOf(payload: string): Reply | undefined {
+/** Undefined if the handler's answer is malformed. In format 2.0, one without a `statusCode` is the body. */
+export function replyOf(payload: string, format: "1.0" | "2.0" = "2.0"): Reply | undefined {
   try {
     const value: unknown = JSON.parse(payload);
     if (typeof value !== "object" || value === null || !("statusCode" in value)) {
-      return { status: 200, headers: [], body: bytesOf(value) };
+      return format === "2.0" ? { status: 200, headers: [], body: bytesOf(value) } : undefined;
     }
-    const { statusCode, headers: named, cookies, body, isBase64Encoded } = responseSchema.parse(value);
-    const headers = Object.entries(named ?? {}).filter(([name]) => !FRAMING.test(name));
+    const {
+      statusCode,
+      headers: named,
+      multiValueHeaders,
+      cookies,
+      body,
+      isBase64Encoded,
+    } = responseSchema.parse(value);
+    if (format === "1.0" && typeof (body ?? "") === "object") return undefined;
+    const several = Object.entries(format === "1.0" ? (multiValueHeaders ?? {}) : {}).flatMap(([name, values]) =>
+      values.map((one): [string, string] => [name, one]),
+    );
+    const single = Object.entries(named ?? {}).filter(
+      ([name, one]) => !several.some((pair) => pair[0] === name && pair[1] === one),
+    );
+    const headers = [...single, ...several].filter(([name]) => !FRAMING.test(name));
     for (const cookie of cookies ?? []) headers.push(["Set-Cookie", cookie]);
     for (const [name, text] of headers) {
       validateHeaderName(name);

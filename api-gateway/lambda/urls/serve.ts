@@ -1,17 +1,15 @@
 // Answers a request to a function's URL.
 import type { Request, Response } from "express";
 import { MAX_PAYLOAD_BYTES } from "../../../runner/protocol.js";
-import { authenticate } from "../../auth/index.js";
-import { credentialScope, locationOf } from "../../caller.js";
+import { signerOf } from "../../auth/signer.js";
 import { AwsError } from "../../errors.js";
 import { inviteBody, readBody } from "../../protocols/body.js";
 import type { Context } from "../../service.js";
-import { callerIdentity } from "../../sts/identity.js";
 import { findFunction } from "../functions.js";
 import { invokeFound } from "../invoke.js";
 import { functions, type LambdaFunction, type Statement, type UrlConfig } from "../record.js";
 import { corsHeaders, isPreflight } from "./cors.js";
-import { type Call, eventFor, replyOf, sendReply } from "./payload.js";
+import { eventFor, replyOf, sendReply } from "./payload.js";
 
 export function forbidden(why?: string): AwsError {
   return new AwsError("AccessDeniedException", why ? `Forbidden. Stackyard: ${why}` : "Forbidden", 403);
@@ -30,15 +28,6 @@ function allows(
       (accountId !== undefined && Principal.AWS?.split(":").slice(4).join() === `${accountId},root`)) &&
     conditions.every(([key, value]) => key === "lambda:FunctionUrlAuthType" && value === settings.AuthType)
   );
-}
-
-async function signer(context: Context, request: Request, response: Response): Promise<Call["iam"]> {
-  const scope = credentialScope(request);
-  if (scope.service !== "lambda") throw forbidden("This URL needs a request signed for the service lambda.");
-  const credential = await authenticate(context, request, response, scope);
-  const location = locationOf(scope);
-  const { arn: userArn, userId } = callerIdentity({ ...context, location, credential });
-  return { accessKey: scope.accessKey, accountId: location.accountId, callerId: userId, userArn, userId };
 }
 
 function checkAccess({ location }: Context, record: LambdaFunction, config: UrlConfig, accountId?: string): void {
@@ -61,7 +50,8 @@ export async function serveUrl(
   if (Cors) response.set(corsHeaders(Cors, request));
   if (Cors && isPreflight(request)) return void response.end();
 
-  const iam = AuthType === "NONE" ? undefined : await signer(context, request, response);
+  const iam = AuthType === "NONE" ? undefined : await signerOf(context, request, response, "lambda");
+  if (AuthType !== "NONE" && !iam) throw forbidden("This URL needs a request signed for the service lambda.");
   checkAccess(context, record, config, iam?.accountId);
   inviteBody(request, response);
   const event = eventFor(context, request, { urlId, path, iam, body: await readBody(request, MAX_PAYLOAD_BYTES) });

@@ -24,31 +24,20 @@ export const RestApi = declare(apiGateway, {
   read: ({ api, id }) => api.getRestApi({ restApiId: id }),
   find: async ({ api }) => (await allItems((position) => api.getRestApis({ position }))).map(({ id }) => id),
   allowsTwins: true,
-  async create(call) {
-    const definition = await definitionIn(call, call.properties);
-    return (
-      await call.send("createRestApi", {
-        name: nameOf(call, definition),
-        binaryMediaTypes: mediaTypesOf(call, definition),
-      })
-    ).id;
-  },
-  async update(change) {
-    const { api, id: restApiId, current } = change;
-    const { patchOperations } = replacing(change, ["Description", "Policy", "Name"]);
-    const wanted = mediaTypesOf(change, await definitionIn(change, change.properties));
-    patchOperations.push(
-      ...listChanges(current.binaryMediaTypes ?? [], wanted, (value) => ({
-        path: `/binaryMediaTypes/${value.replaceAll("/", "~1")}`,
-        value,
-      })),
-    );
-    await api.updateRestApi({ restApiId, patchOperations });
-  },
+  create: async (call) =>
+    (await call.send("createRestApi", { name: nameOf(call, await definitionIn(call, call.properties)) })).id,
+  update: (change) =>
+    change.api.updateRestApi({ restApiId: change.id, ...replacing(change, ["Description", "Policy", "Name"]) }),
   async configure(change) {
-    if (!change.changed("Body", "BodyS3Location")) return;
-    const before = await unlessGone(definitionIn(change, change.previous)).catch(() => undefined);
-    await importDefinition(change, before, await definitionIn(change, change.properties));
+    const { api, id: restApiId, current, changed } = change;
+    if (!changed("BinaryMediaTypes", "Body", "BodyS3Location")) return;
+    const definition = await definitionIn(change, change.properties);
+    const at = (value: string): object => ({ path: `/binaryMediaTypes/${value.replaceAll("/", "~1")}`, value });
+    await api.updateRestApi({
+      restApiId,
+      patchOperations: listChanges(current.binaryMediaTypes ?? [], mediaTypesOf(change, definition), at),
+    });
+    await importDefinition(change, await definitionIn(change, change.previous).catch(() => undefined), definition);
   },
   delete: ({ api, id }) => api.deleteRestApi({ restApiId: id }),
   attributes: ({ current }) => ({ RootResourceId: current.rootResourceId }),

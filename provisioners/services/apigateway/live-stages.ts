@@ -6,6 +6,7 @@ import type { Addressed } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
+import { ignoring } from "../../live/errors.js";
 import { asText, objectsIn, textAt } from "../../registry/values.js";
 import { allItems, apiGateway, memberOf, replacing } from "./api.js";
 
@@ -40,7 +41,8 @@ async function removeOwnStage({ api, id, text }: Addressed<APIGateway>, stageNam
 }
 
 export const Deployment = declare(apiGateway, {
-  read: ({ send, id }) => send("getDeployment", { deploymentId: id }),
+  read: async ({ send, id }) =>
+    (await allItems((position) => send("getDeployments", { position }))).find((one) => one.id === id),
   find: async ({ send }) => (await allItems((position) => send("getDeployments", { position }))).map(({ id }) => id),
   allowsTwins: true,
   create: async ({ send }) =>
@@ -104,7 +106,8 @@ const mappingOf = ({ text }: Call<APIGateway>): { domainName: string | undefined
 });
 
 export const BasePathMapping = declare(apiGateway, {
-  read: (call) => call.api.getBasePathMapping(mappingOf(call)),
+  // moto fails for a domain that never had one.
+  read: (call) => ignoring(["BackendFailure"], call.api.getBasePathMapping(mappingOf(call))),
   create: ({ send }) => send("createBasePathMapping"),
   remadeFor: "any change",
   delete: (call) => call.api.deleteBasePathMapping(mappingOf(call)),

@@ -143,7 +143,11 @@ async function policyOf({ send, resource }: Call<AutoScaling>): Promise<Policy |
 const ScalingPolicy = declare(autoScaling, {
   read: policyOf,
   find: async (call) => [(await policyOf(call))?.PolicyARN],
-  create: async ({ send, resource }) => (await send("putScalingPolicy", { PolicyName: resource.name })).PolicyARN,
+  async create(call) {
+    await call.send("putScalingPolicy", { PolicyName: call.resource.name });
+    // The ARN in moto's answer is not the one that it lists.
+    return (await policyOf(call))?.PolicyARN;
+  },
   update: ({ send, current }) => send("putScalingPolicy", { PolicyName: current.PolicyName }),
   updatesWhole: true,
   delete: ({ send, current }) => send("deletePolicy", { PolicyName: current.PolicyName }),

@@ -43,9 +43,9 @@ export const SubnetRouteTableAssociation = declare(ec2, {
       .filter((one) => one.RouteTableId === call.text("RouteTableId"))
       .map((one) => one.RouteTableAssociationId),
   async create(call) {
-    const [{ RouteTableAssociationId: AssociationId } = {}] = await associationsOf(call);
+    const [{ RouteTableAssociationId: AssociationId, RouteTableId: tableNow } = {}] = await associationsOf(call);
     const RouteTableId = call.text("RouteTableId");
-    if (!AssociationId) return (await call.send("associateRouteTable")).AssociationId;
+    if (!AssociationId || tableNow === RouteTableId) return (await call.send("associateRouteTable")).AssociationId;
     // A subnet has one, so a replacement takes its place.
     if (call.target.records?.claims(AssociationId)) {
       return (await call.api.replaceRouteTableAssociation({ AssociationId, RouteTableId })).NewAssociationId;

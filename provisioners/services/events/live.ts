@@ -108,7 +108,7 @@ const Archive = declare(events, {
   delete: ({ api, id }) => api.deleteArchive({ ArchiveName: id }),
   // AWS keeps what the template has dropped.
   handles: ["Description", "EventPattern", "RetentionDays"],
-  limits: "A replay delivers nothing.",
+  limits: "A replay delivers nothing. In a moto that is selected by URL, it stays empty.",
 });
 
 const Connection = declare(events, {

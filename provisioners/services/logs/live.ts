@@ -50,11 +50,12 @@ function checkFilter({ target }: Call<CloudWatchLogs>): void {
   if (problem) throw handlerError(problem, "InvalidRequest");
 }
 
-async function checkRoomForFilter({ api, text }: Call<CloudWatchLogs>): Promise<void> {
+async function checkRoomForFilter({ api, text, resource }: Call<CloudWatchLogs>): Promise<void> {
   const logGroupName = text("LogGroupName");
   if (!(await groupNamed(api, logGroupName))) throw handlerError("The specified log group does not exist.", "NotFound");
   const { metricFilters = [] } = await api.describeMetricFilters({ logGroupName });
-  if (metricFilters.length >= MAX_FILTERS) throw handlerError("Resource limit exceeded.", "GeneralServiceException");
+  const others = metricFilters.filter(({ filterName }) => filterName !== resource.name);
+  if (others.length >= MAX_FILTERS) throw handlerError("Resource limit exceeded.", "GeneralServiceException");
 }
 
 function putFilter(call: Call<CloudWatchLogs>): Promise<unknown> {

@@ -114,7 +114,7 @@ export default [
     needs: { Api, Method },
     ref: SHORT_ID,
     async observe(scene) {
-      await scene.client(APIGateway).getDeployment({ ...at(scene), deploymentId: scene.id });
+      if ((await scene.client(APIGateway).getDeployments(at(scene))).items!.length === 0) return undefined;
       return (await scene.client(APIGateway).getStages(at(scene))).item;
     },
     states: [

@@ -1,0 +1,59 @@
+// Where an API is served: under a path of the gateway, or at a host name like AWS's.
+import type { Request } from "express";
+import { LRUCache } from "lru-cache";
+import { CLOUD_RESOURCES } from "../../crds/kinds.js";
+import type { KubeClient } from "../../crds/kube/client.js";
+import { isRegion } from "../../operator/engine/regions.js";
+import { rewritten } from "../backend/exchange.js";
+import type { Interceptor } from "../backend/interceptors.js";
+
+const API_PATH = "/_stackyard/apis";
+const IN_PATH = new RegExp(`^${API_PATH}/(\\d{12})/([a-z0-9-]+)/(\\w+)(/.*)?$`);
+const IN_HOST = /^(\w+)\.execute-api\.([a-z0-9-]+)\./;
+const API_TYPES = ["AWS::ApiGateway::RestApi", "AWS::ApiGatewayV2::Api"];
+
+export interface ApiAddress {
+  /** Absent if no stack has an API of this id. */
+  accountId: string | undefined;
+  region: string;
+  apiId: string;
+  /** With the stage. */
+  path: string;
+}
+
+export function isForApi(request: Request): boolean {
+  return IN_PATH.test(request.path) || IN_HOST.test(request.headers.host ?? "");
+}
+
+/** A host name has no account in it, so the stacks' resources are searched, at most every few seconds. */
+export function addressReader(client: KubeClient): (request: Request) => Promise<ApiAddress | undefined> {
+  const owners = new LRUCache<string, { accountId?: string }>({ max: 1000, ttl: 60_000, fetchMethod: findOwner });
+
+  async function findOwner(key: string): Promise<{ accountId?: string }> {
+    const found = (await client.list(CLOUD_RESOURCES, {})).find(
+      ({ spec, status }) =>
+        API_TYPES.includes(spec.type) && `${status?.physicalId ?? ""} ${spec.stackId.split(":")[3] ?? ""}` === key,
+    );
+    return { accountId: found?.spec.stackId.split(":")[4] };
+  }
+
+  return async (request) => {
+    const [, accountId, region = "", apiId = "", path = "/"] = IN_PATH.exec(request.path) ?? [];
+    if (accountId) return isRegion(region) ? { accountId, region, apiId, path } : undefined;
+    const [, id = "", inRegion = ""] = IN_HOST.exec(request.headers.host ?? "") ?? [];
+    if (!isRegion(inRegion)) return undefined;
+    const key = `${id} ${inRegion}`;
+    const owner = await owners.fetch(key);
+    if (!owner?.accountId && owners.getRemainingTTL(key) > 2000) owners.set(key, {}, { ttl: 2000 });
+    return { accountId: owner?.accountId, region: inRegion, apiId: id, path: request.path };
+  };
+}
+
+export const localizeApiEndpoints: Interceptor = async ({ context: { location }, request, origin }, forward) => {
+  const answer = await forward();
+  if (!/^\/v2\/apis(\/\w+)?(\?|$)/.test(request.path)) return answer;
+  const base = `${origin}${API_PATH}/${location.accountId}/${location.region}`;
+  return rewritten(answer, (text) =>
+    text.replace(/(?<="apiEndpoint": ?")https?:\/\/(\w+)\.[^"]*/g, (_url, id: string) => `${base}/${id}`),
+  );
+};

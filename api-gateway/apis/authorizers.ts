@@ -1,0 +1,92 @@
+// Who may call a route. A request that cannot be judged is never let through.
+import { createLocalJWKSet, type JSONWebKeySet, type JWTPayload, decodeJwt, jwtVerify } from "jose";
+import type { JsonObject } from "../../crds/json.js";
+import { asMap } from "../../provisioners/backend/input.js";
+import { textsIn } from "../../provisioners/backend/values.js";
+import { objectsIn, own } from "../../provisioners/registry/values.js";
+import { signerOf } from "../auth/signer.js";
+import { getRest } from "../backend/own-calls.js";
+import { parsedIfJson } from "../events/patterns.js";
+import { matchesWildcard } from "../wildcards.js";
+import {
+  apiArn,
+  type ApiCall,
+  ApiError,
+  type Callee,
+  type Identity,
+  invoke,
+  methodArn,
+  notServed,
+  queryOf,
+} from "./call.js";
+
+export const unauthorized = (why: string): ApiError => new ApiError(401, "Unauthorized", why);
+
+/** The value of each identity source, in either kind of API's spelling. */
+export function identitiesOf({ request, variables, stage }: ApiCall, sources: string[]): string[] {
+  return sources.map((source) => {
+    const [, place, name = ""] = /(header|querystring|stageVariables|context)\.(.+)/.exec(source.trim()) ?? [];
+    const inRequest = place === "header" ? request.get(name) : queryOf(request).get(name);
+    const value = place === "context" ? stage : place === "stageVariables" ? own(variables, name) : inRequest;
+    if (!value) throw unauthorized(`The request has no ${source}.`);
+    return value;
+  });
+}
+
+/** IAM's policies are not enforced, so any signer of the API's own account passes. */
+export async function checkSignature({ context, request, response }: ApiCall, message: string): Promise<Identity> {
+  const iam = await signerOf(context, request, response, "execute-api");
+  if (iam?.accountId !== context.location.accountId)
+    throw new ApiError(403, message, "The route needs a request that the API's account has signed for execute-api.");
+  return { iam };
+}
+
+function allows(policy: JsonObject, arn: string): boolean {
+  const effects = objectsIn([policy.Statement ?? []].flat())
+    .filter(({ Action }) => textsIn(Action).some((action) => matchesWildcard(action, "execute-api:Invoke")))
+    .filter(({ Resource }) => textsIn(Resource).some((resource) => matchesWildcard(resource, arn)))
+    .map(({ Effect }) => Effect);
+  return effects.includes("Allow") && !effects.includes("Deny");
+}
+
+/** Resolves to the function's answer, if that lets the request pass. */
+export async function askAuthorizer(
+  call: ApiCall,
+  {
+    id,
+    isSimple,
+    denial,
+    ...callee
+  }: Pick<Callee, "uri" | "role"> & { id: string; isSimple?: boolean; denial: string },
+  event: object,
+): Promise<JsonObject> {
+  const { failed, payload } = await invoke(call, { ...callee, sourceArns: [apiArn(call, `authorizers/${id}`)] }, event);
+  const answer = asMap(parsedIfJson(payload));
+  if (failed && answer.errorMessage === "Unauthorized") throw unauthorized("The authorizer said so.");
+  if (failed || (isSimple ? answer.isAuthorized : answer.policyDocument) === undefined) {
+    throw new ApiError(500, "Internal server error", "The authorizer failed, or its answer is malformed.");
+  }
+  if (isSimple ? answer.isAuthorized !== true : !allows(asMap(answer.policyDocument), methodArn(call)))
+    throw new ApiError(403, denial);
+  return answer;
+}
+
+const poolOf = (issuer = ""): string | undefined => /^https:\/\/cognito-idp\.[^/]+\/([\w-]+)$/.exec(issuer)?.[1];
+
+/** `trusted` has issuers' URLs, or user pools' ARNs. */
+export async function verifyToken({ context }: ApiCall, header: string, trusted: string[]): Promise<JWTPayload> {
+  const pools = trusted.map((one) => poolOf(one) ?? /:userpool\/(.+)/.exec(one)?.[1]);
+  if (pools.includes(undefined)) throw notServed("tokens of issuers other than its user pools");
+  const keys = await getRest<JSONWebKeySet>(context, "cognito-idp", `/${pools[0] ?? ""}/.well-known/jwks.json`);
+  try {
+    const token = header.replace(/^Bearer /i, "");
+    if (!pools.includes(poolOf(decodeJwt(token).iss) ?? "")) throw new Error("It is from another issuer.");
+    return (await jwtVerify(token, createLocalJWKSet({ keys: keys?.keys ?? [] }))).payload;
+  } catch (error) {
+    throw unauthorized(`The token is not valid: ${(error as Error).message}`);
+  }
+}
+
+export function hasScope({ scope }: JWTPayload, required: string[] = []): boolean {
+  return required.length === 0 || (typeof scope === "string" && scope.split(" ").some((one) => required.includes(one)));
+}

@@ -1,0 +1,47 @@
+import type { Lambda } from "@aws-sdk/client-lambda";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { acceptHarmless } from "../../backend/harmless.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { without } from "../../backend/values.js";
+
+// The gateway keeps mappings, but they are live only where their sources are, for which SQS stands.
+const lambda = service("sqs", () => import("@aws-sdk/client-lambda"), "Lambda");
+
+const UNUSED = ["MetricsConfig", "ParallelizationFactor", "ProvisionedPollerConfig", "TumblingWindowInSeconds"];
+
+const sourceOf = ({ text }: Call<Lambda>): string => text("EventSourceArn")?.split(":")[2] ?? "";
+
+function settingsOf(call: Call<Lambda>): { from: JsonObject } {
+  acceptHarmless(call, { ParallelizationFactor: 1, TumblingWindowInSeconds: 0 });
+  return { from: without(call.properties, [...UNUSED, "Tags"]) };
+}
+
+export const EventSourceMapping = declare(lambda, {
+  read: ({ api, id }) => api.getEventSourceMapping({ UUID: id }),
+  find: async ({ send }) => (await send("listEventSourceMappings")).EventSourceMappings?.map(({ UUID }) => UUID) ?? [],
+  unavailable: (call) =>
+    ["sqs", "kinesis", "dynamodb"].includes(sourceOf(call)) ? undefined : "Only SQS, Kinesis and DynamoDB are polled.",
+  create: async (call) => (await call.send("createEventSourceMapping", {}, settingsOf(call))).UUID,
+  update(change) {
+    const BatchSize = Number(change.text("BatchSize") ?? (sourceOf(change) === "sqs" ? 10 : 100));
+    return change.send("updateEventSourceMapping", { UUID: change.id, BatchSize }, settingsOf(change));
+  },
+  delete: ({ api, id }) => api.deleteEventSourceMapping({ UUID: id }),
+  taggedAs: ({ current }) => ({ Resource: current.EventSourceMappingArn }),
+  attributes: ({ current }) => ({ EventSourceMappingArn: current.EventSourceMappingArn }),
+  defaults: {
+    BisectBatchOnFunctionError: false,
+    DestinationConfig: {},
+    Enabled: true,
+    FilterCriteria: {},
+    FunctionResponseTypes: [],
+    MaximumBatchingWindowInSeconds: 0,
+    MaximumRecordAgeInSeconds: -1,
+    MaximumRetryAttempts: -1,
+    ScalingConfig: {},
+  },
+  limits:
+    "SQS, Kinesis and DynamoDB only, with one batch at a time for a queue or a shard. There are no tumbling windows.",
+});
