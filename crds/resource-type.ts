@@ -55,6 +55,8 @@ export interface ResourceType {
   recreation(property: string, before: Json | undefined, after: Json | undefined): Recreation;
   /** The final word at deployment, when every value is known: it also settles `Conditionally`. */
   needsReplacement(before: JsonObject, after: JsonObject): boolean;
+  /** A replacement deletes the old resource first, whatever its `UpdateReplacePolicy`. */
+  deletesBeforeReplacing?: boolean;
   /** Why CloudFormation itself turns this change down, before any service hears of it. */
   updateRefusal?(before: JsonObject, after: JsonObject): string | undefined;
   identify(properties: JsonObject, placement: Placement): Identity;

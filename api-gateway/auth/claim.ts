@@ -116,7 +116,10 @@ export function checkTime({ timestamp, signedAt, expiresAt }: Claim, now: number
 /** These say what a request does. Unsigned, they would let whoever has a presigned URL turn it into another. */
 export function checkCoverage({ headers }: SignedMessage, { service, signedHeaders }: Claim): void {
   const matters = service === "s3" ? /^x-amz-(?!content-sha256$)/ : /^x-amz-target$/;
-  const needed = ["host", ...Object.keys(headers).filter((name) => matters.test(name))];
+  const needed = [
+    signedHeaders.includes(":authority") ? ":authority" : "host",
+    ...Object.keys(headers).filter((name) => matters.test(name)),
+  ];
   const unsigned = needed.filter((name) => !signedHeaders.includes(name));
   if (unsigned.length === 0) return;
   const message = `There were headers present in the request which were not signed: ${unsigned.join(", ")}`;

@@ -26,7 +26,8 @@ class Canonical extends SignatureV4Base {
     const { method = "GET", url = "/", headersDistinct } = message;
     const parameters = new Map<string, string[]>();
     for (const [name, value] of queryOf(message)) parameters.set(name, [...(parameters.get(name) ?? []), value]);
-    const sent = new Map(Object.entries(headersDistinct));
+    // An HTTP/2 client signs the host under another name.
+    const sent = new Map(Object.entries({ ...headersDistinct, ":authority": headersDistinct.host }));
     const headers = Object.fromEntries(signedHeaders.map((name) => [name, sent.get(name)?.join(",") ?? ""]));
     const [path] = splitOnce(url, "?");
     const request = { method, protocol: "", hostname: "", path, query: Object.fromEntries(parameters), headers };

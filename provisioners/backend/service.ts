@@ -12,7 +12,7 @@ export interface Service<Api> {
   client: ClientFor<Api>;
 }
 
-type Constructor = new (config: ClientConfig) => object;
+type Constructor = new (config: ClientConfig & { disableHostPrefix: boolean }) => object;
 type ApiOf<Class> = Class extends new (...args: never) => infer Api ? Api : never;
 
 const seeds = new AsyncLocalStorage<{ seed: string; sent: Map<string, number> }>();
@@ -52,12 +52,6 @@ function addScopes(stack: MiddlewareStack<object, object>): void {
   );
 }
 
-/** For a client that would speak HTTP/2, which the gateway does not. Any other client's handler will do. */
-async function overHttp1(config: ClientConfig): Promise<object> {
-  const { STSClient } = await import("@aws-sdk/client-sts");
-  return { requestHandler: new STSClient(config).config.requestHandler };
-}
-
 /** `name` is the package's client class that has a method for each operation, such as `SQS`. */
 export function service<Sdk extends object, Name extends keyof Sdk>(
   signingName: string,
@@ -66,8 +60,7 @@ export function service<Sdk extends object, Name extends keyof Sdk>(
 ): Service<ApiOf<Sdk[Name]>> {
   const client = clients(async (config) => {
     // Some operations would put a prefix before the gateway's host name.
-    const options = { disableHostPrefix: true, ...(signingName === "kinesis" && (await overHttp1(config))) };
-    const api = new ((await sdk())[name] as Constructor)({ ...config, ...options });
+    const api = new ((await sdk())[name] as Constructor)({ ...config, disableHostPrefix: true });
     addScopes((api as { middlewareStack: MiddlewareStack<object, object> }).middlewareStack);
     return api as ApiOf<Sdk[Name]> & SdkClient;
   });

@@ -50,6 +50,7 @@ export interface TypeOverride {
   replacement?: Record<string, "Always" | "Never" | ReplacementRule>;
   /** For a type whose provider alone knows which changes replace it. */
   mayReplaceItself?: boolean;
+  deletesBeforeReplacing?: boolean;
   updateRefusal?: (before: JsonObject, after: JsonObject) => string | undefined;
   /** The service takes enum values in any case, whatever the schema says. */
   anyCaseEnums?: boolean;

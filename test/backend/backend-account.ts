@@ -4,8 +4,19 @@ import { EVENTS } from "../../crds/kube/objects.js";
 import { LambdaAccount } from "../lambda/support.js";
 import { eventually } from "../support/account.js";
 
+export const permission = (service: string, SourceArn?: unknown, name = "Listener") => ({
+  Type: "AWS::Lambda::Permission",
+  Properties: {
+    FunctionName: { Ref: name },
+    Action: "lambda:InvokeFunction",
+    Principal: `${service}.amazonaws.com`,
+    SourceArn,
+  },
+});
+
 export class BackendAccount extends LambdaAccount {
   readonly sqs = this.client(SQS);
+  private isDeployed = false;
 
   /** Makes a queue outside any stack. */
   async queue(QueueName: string) {
@@ -14,9 +25,9 @@ export class BackendAccount extends LambdaAccount {
   }
 
   /** Takes messages off a queue until there have been this many. */
-  async receive(QueueUrl: string, count: number) {
+  async receive(QueueUrl: string, count: number, timeoutMs = 30_000) {
     const messages = [];
-    for (const deadline = Date.now() + 30_000; messages.length < count && Date.now() < deadline;) {
+    for (const deadline = Date.now() + timeoutMs; messages.length < count && Date.now() < deadline;) {
       const options = {
         MaxNumberOfMessages: 10,
         WaitTimeSeconds: 1,
@@ -27,6 +38,42 @@ export class BackendAccount extends LambdaAccount {
     }
     expect(messages).toHaveLength(count);
     return messages.map((message) => ({ ...message, json: JSON.parse(message.Body!) }));
+  }
+
+  /** Creates or updates the stack `app`, which must succeed, and gives each resource's `Ref`. */
+  async deploy(Resources: object, more = {}) {
+    const template = { Resources, ...more };
+    const options = { Capabilities: ["CAPABILITY_NAMED_IAM" as const, "CAPABILITY_AUTO_EXPAND" as const] };
+    const stack = await (this.isDeployed
+      ? this.update("app", template, options)
+      : this.create("app", template, options));
+    expect([stack.StackStatus, ...(await this.failures(stack.StackId))]).toEqual([
+      this.isDeployed ? "UPDATE_COMPLETE" : "CREATE_COMPLETE",
+    ]);
+    this.isDeployed = true;
+    return Object.fromEntries(
+      Object.entries(await this.resources("app")).map(([name, one]) => [name, one.PhysicalResourceId!]),
+    );
+  }
+
+  async failures(stack = "app") {
+    const failed = (await this.events(stack)).filter(({ ResourceStatus }) => ResourceStatus!.endsWith("FAILED"));
+    return failed.map(({ ResourceStatusReason }) => ResourceStatusReason);
+  }
+
+  /** A function called `listener` that logs each event, and then runs `body`. */
+  listener(body = "", properties = {}) {
+    const code = `exports.handler = async (event) => { console.log("HEARD", JSON.stringify(event)); ${body} };`;
+    return this.inline(code, { FunctionName: "listener", ...properties });
+  }
+
+  /** Waits until the listener has had this many events. */
+  heard(count: number) {
+    return eventually(async () => {
+      const lines = await this.logged("listener", "HEARD");
+      expect(lines).toHaveLength(count);
+      return lines.map((line) => JSON.parse(line!.replace(/^.*?HEARD/, "")));
+    });
   }
 
   /** Waits for a Kubernetes Event, and gives the messages of those with this reason. */

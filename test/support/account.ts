@@ -68,9 +68,7 @@ export class Account {
 
   /** A client of one of the SDK's classes, such as `SQS`. */
   client<Client>(Class: new (config: never) => Client, region = this.region) {
-    // Kinesis's own handler speaks only HTTP/2.
-    const { requestHandler } = this.cfn.config;
-    return new Class({ ...this.clientConfig, region, requestHandler, disableHostPrefix: true, forcePathStyle: true } as never);
+    return new Class({ ...this.clientConfig, region, disableHostPrefix: true, forcePathStyle: true } as never);
   }
 
   get env() {

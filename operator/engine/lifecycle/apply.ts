@@ -65,6 +65,10 @@ function replace(visit: Visit, old: Instance, definition: Definition): void {
   }
   run.record(entry, "UPDATE_IN_PROGRESS", { reason: REPLACEMENT_REASON, properties: definition.properties });
   checkProperties(visit, definition);
+  if (visit.type.deletesBeforeReplacing) {
+    entry.makingWay = old.seed;
+    return startRemoval(run, entry, old);
+  }
   const instance = { ...shape(visit, definition, run.newId()), fresh: true };
   if (instance.key && same(instance.key, old.key)) {
     throw new Refusal(
@@ -171,6 +175,7 @@ function takeTurn(visit: Visit): void {
   if (entry.skip) return skip(visit);
   // What a failed create left holds its name, so it goes before the retry.
   if (instance && !instance.created && !isResumable(entry)) return startRemoval(run, entry, instance);
+  if (instance && entry.makingWay === instance.seed) return startRemoval(run, entry, instance);
   const refusal = attempt(() => {
     const definition = define(resource, type, run.plan.deployment.tags, scope);
     if (instance) converge(visit, instance, definition);

@@ -38,6 +38,9 @@ function complete(run: Run, { entry, instance, properties }: InFlight, report: R
   entry.instance = { ...instance, physicalId, attributes, created: true, dirty: undefined };
   Object.assign(entry, { physicalId, task: undefined, outcome: "done" });
   run.record(entry, `${verbOf(entry)}_COMPLETE`, { reason, properties });
+  if (entry.makingWay === undefined) return;
+  entry.makingWay = undefined;
+  run.record(entry, "UPDATE_COMPLETE", { reason, properties });
 }
 
 function noteProgress(run: Run, { entry, task, properties }: InFlight, phase: Task["progress"]): void {

@@ -73,6 +73,8 @@ export interface Entry {
   displaced?: boolean;
   /** Displaced by the running update: a rollback brings it back. */
   restorable?: boolean;
+  /** The seed of an instance that is deleted before its replacement is made. Set until that is. */
+  makingWay?: string;
   /** To be removed in the current pass. */
   removal?: Removal;
   /** A rollback is to leave it as it is. */

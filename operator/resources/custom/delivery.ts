@@ -1,14 +1,18 @@
 // Hands a request to the function or the topic that a service token names.
 import type { JsonObject } from "../../../crds/json.js";
 import type { CloudResource } from "../../../crds/schemas/cloud-resource.js";
+import { unlessGone } from "../../../provisioners/backend/gone.js";
 import { lambdaClient } from "../../../provisioners/live/clients.js";
+import { hasBackend } from "../../../provisioners/live/connection.js";
 import { isRefusal } from "../../../provisioners/live/errors.js";
 import type { Target } from "../../../provisioners/provisioner.js";
 import { objectsIn, textAt } from "../../../provisioners/registry/values.js";
+import { sns } from "../../../provisioners/services/sns/live.js";
 import type { Cluster } from "../../cluster.js";
 import { Refusal } from "../../engine/errors.js";
 import { derivedUuid } from "../../engine/identity.js";
 
+const SUBJECT = "AWS CloudFormation custom resource request";
 const TOKEN = /^arn:[^:]+:(lambda|sns):([^:]*):\d{12}:(?:function:)?([^:]+)/;
 
 function tokenOf({ properties }: Target): string {
@@ -52,12 +56,24 @@ function notification(TopicArn: string, event: JsonObject): JsonObject {
     Type: "Notification",
     MessageId: derivedUuid(TopicArn, textAt(event, "RequestId")),
     TopicArn,
-    Subject: "AWS CloudFormation custom resource request",
+    Subject: SUBJECT,
     Message: JSON.stringify(event),
     Timestamp: new Date().toISOString(),
     MessageAttributes: {},
   };
   return { Records: [{ EventSource: "aws:sns", EventVersion: "1.0", Sns }] };
+}
+
+/** False unless a backend has the topic. */
+async function publish({ connection }: Cluster, target: Target, TopicArn: string, event: JsonObject): Promise<boolean> {
+  if (!hasBackend(connection, "sns")) return false;
+  const api = await sns.client(connection, target);
+  const published = await unlessGone(api.publish({ TopicArn, Subject: SUBJECT, Message: JSON.stringify(event) })).catch(
+    (error: unknown) => {
+      throw isRefusal(error) ? new Refusal(`${error.message} (Service: AmazonSNS; Error Code: ${error.name})`) : error;
+    },
+  );
+  return published !== undefined;
 }
 
 export async function deliver(
@@ -71,6 +87,7 @@ export async function deliver(
   if (!service) throw new Refusal("Invalid service token");
   if (region !== target.region) throw new Refusal(`Invalid service token: it must be in the region ${target.region}`);
   if (service === "lambda") return invoke(cluster, target, token, event);
+  if (await publish(cluster, target, token, event)) return;
   for (const arn of await subscribers(cluster, resource, target)) {
     await invoke(cluster, target, arn, notification(token, event));
   }

@@ -1,0 +1,191 @@
+// Event source mappings.
+import { DynamoDB } from "@aws-sdk/client-dynamodb";
+import { Kinesis } from "@aws-sdk/client-kinesis";
+import { describe, expect, test } from "vitest";
+import { getAtt, needed, ref } from "../contract/shared.js";
+import { eventually } from "../support/account.js";
+import { BackendAccount } from "./backend-account.js";
+
+const mapping = (EventSourceArn: unknown, more = {}) =>
+  needed("Lambda::EventSourceMapping", { FunctionName: ref("Listener"), EventSourceArn, ...more });
+const Stream = needed("Kinesis::Stream", { Name: "clicks", ShardCount: 1 });
+const bodiesIn = (event: { Records: { body: string }[] }) => event.Records.map(({ body }) => body);
+const dataIn = (event: { Records: { kinesis: { data: string } }[] }) =>
+  event.Records.map(({ kinesis }) => atob(kinesis.data));
+
+function send(account: BackendAccount, QueueUrl: string | undefined, ...bodies: string[]) {
+  return account.sqs.sendMessageBatch({
+    QueueUrl,
+    Entries: bodies.map((MessageBody, index) => ({ Id: `m${index}`, MessageBody })),
+  });
+}
+
+function put(account: BackendAccount, ...texts: string[]) {
+  return account
+    .client(Kinesis)
+    .putRecords({
+      StreamName: "clicks",
+      Records: texts.map((text) => ({ Data: Buffer.from(text), PartitionKey: "key" })),
+    });
+}
+
+function drained(account: BackendAccount, QueueUrl: string | undefined) {
+  return eventually(async () => {
+    const { Attributes } = await account.sqs.getQueueAttributes({ QueueUrl, AttributeNames: ["All"] });
+    expect(Attributes).toMatchObject({ ApproximateNumberOfMessages: "0", ApproximateNumberOfMessagesNotVisible: "0" });
+  });
+}
+
+describe.concurrent("a queue", () => {
+  test("is read in batches once its mapping is enabled, and what is filtered out is deleted too", async () => {
+    const account = new BackendAccount();
+    const FilterCriteria = { Filters: [{ Pattern: '{"body":{"n":[{"numeric":["<",4]}]}}' }] };
+    const resources = (Enabled: boolean) => ({
+      Listener: account.listener(),
+      Queue: needed("SQS::Queue"),
+      Mapping: mapping(getAtt("Queue"), { BatchSize: 2, Enabled, FilterCriteria }),
+    });
+    const { Queue } = await account.deploy(resources(false));
+    await send(account, Queue, '{"n":1}', '{"n":2}', '{"n":3}', '{"n":4}');
+    await account.deploy(resources(true));
+    const events = await account.heard(2);
+    expect(events.map(bodiesIn)).toEqual([['{"n":1}', '{"n":2}'], ['{"n":3}']]);
+    expect(events[0].Records[0]).toMatchObject({
+      eventSource: "aws:sqs",
+      awsRegion: "us-east-1",
+      attributes: { ApproximateReceiveCount: "1" },
+    });
+    await drained(account, Queue);
+  });
+
+  test("gathers a batch over its window", async () => {
+    const account = new BackendAccount();
+    const Mapping = mapping(getAtt("Queue"), { BatchSize: 12, MaximumBatchingWindowInSeconds: 20 });
+    const { Queue } = await account.deploy({ Listener: account.listener(), Queue: needed("SQS::Queue"), Mapping });
+    await send(account, Queue, ..."abcdef");
+    await send(account, Queue, ..."ghijkl");
+    expect(bodiesIn((await account.heard(1))[0]).join("")).toBe("abcdefghijkl");
+  });
+
+  test("retries only what is reported as failed, until that goes to the dead-letter queue", async () => {
+    const account = new BackendAccount();
+    const report =
+      'return { batchItemFailures: event.Records.filter((r) => r.body === "0").map((r) => ({ itemIdentifier: r.messageId })) };';
+    const { Queue, Dead } = await account.deploy({
+      Listener: account.listener(report, { Timeout: 3 }),
+      Dead: needed("SQS::Queue"),
+      Queue: needed("SQS::Queue", {
+        VisibilityTimeout: 3,
+        RedrivePolicy: { deadLetterTargetArn: getAtt("Dead"), maxReceiveCount: 2 },
+      }),
+      Mapping: mapping(getAtt("Queue"), { FunctionResponseTypes: ["ReportBatchItemFailures"] }),
+    });
+    await account.invoke("listener", { Records: [] });
+    await send(account, Queue, "0", "1");
+    expect((await account.receive(Dead!, 1))[0]!.Body).toBe("0");
+    expect((await account.heard(3)).flatMap(bodiesIn).sort()).toEqual(["0", "0", "1"]);
+  });
+
+  test("is refused as on AWS", async () => {
+    const account = new BackendAccount();
+    await account.deploy({ Listener: account.listener("", { Timeout: 60 }) });
+    const { url, arn } = await account.queue("jobs");
+    const create = (more = {}) =>
+      account.lambda.createEventSourceMapping({ FunctionName: "listener", EventSourceArn: arn, ...more });
+    await expect(create()).rejects.toThrow(
+      "Queue visibility timeout: 30 seconds is less than Function timeout: 60 seconds",
+    );
+    await account.sqs.setQueueAttributes({ QueueUrl: url, Attributes: { VisibilityTimeout: "60" } });
+    await expect(create({ BatchSize: 11 })).rejects.toThrow("Maximum batch window in seconds must be greater than 0");
+    await expect(create({ EventSourceArn: `${arn}-absent` })).rejects.toThrow("Error occurred while ReceiveMessage");
+    await expect(create({ FunctionName: "absent" })).rejects.toThrow("Function does not exist");
+    const { UUID } = await create();
+    await expect(create()).rejects.toMatchObject({
+      name: "ResourceConflictException",
+      message: expect.stringContaining(UUID!),
+    });
+  });
+});
+
+describe.concurrent("a stream", () => {
+  test("is read from where it was when its mapping was made", async () => {
+    const account = new BackendAccount();
+    await account.deploy({ Listener: account.listener(), Stream });
+    await put(account, "old");
+    await account.deploy({
+      Listener: account.listener(),
+      Stream,
+      Mapping: mapping(getAtt("Stream"), { StartingPosition: "LATEST", BatchSize: 2 }),
+    });
+    await put(account, "a", "b", "c");
+    const events = await account.heard(2);
+    expect(events.map(dataIn)).toEqual([["a", "b"], ["c"]]);
+    expect(events[0].Records[0]).toMatchObject({
+      eventSource: "aws:kinesis",
+      eventName: "aws:kinesis:record",
+      kinesis: { partitionKey: "key" },
+    });
+  });
+
+  test("splits a failing batch, retries the bad record, reports it and goes on", async () => {
+    const account = new BackendAccount();
+    const resources = {
+      Listener: account.listener(
+        'if (event.Records.some((r) => atob(r.kinesis.data) === "bad")) throw new Error("no");',
+      ),
+      Stream,
+      Dead: needed("SQS::Queue"),
+    };
+    const { Dead } = await account.deploy(resources);
+    await put(account, "a", "bad", "c");
+    const Mapping = mapping(getAtt("Stream"), {
+      StartingPosition: "TRIM_HORIZON",
+      BisectBatchOnFunctionError: true,
+      MaximumRetryAttempts: 1,
+      DestinationConfig: { OnFailure: { Destination: getAtt("Dead") } },
+    });
+    await account.deploy({ ...resources, Mapping });
+    expect((await account.receive(Dead!, 1))[0]!.json).toMatchObject({
+      requestContext: {
+        condition: "RetryAttemptsExhausted",
+        approximateInvokeCount: 2,
+        functionArn: account.arn("listener"),
+      },
+      KinesisBatchInfo: { batchSize: 1, shardId: "shardId-000000000000" },
+    });
+    expect((await account.heard(7)).map((event) => dataIn(event).join())).toEqual([
+      "a,bad,c",
+      "a,bad",
+      "a",
+      "bad,c",
+      "bad",
+      "bad",
+      "c",
+    ]);
+  });
+
+  test("of a table tells of each change once", async () => {
+    const account = new BackendAccount();
+    const Table = needed("DynamoDB::Table", {
+      AttributeDefinitions: [{ AttributeName: "id", AttributeType: "S" }],
+      KeySchema: [{ AttributeName: "id", KeyType: "HASH" }],
+      BillingMode: "PAY_PER_REQUEST",
+      StreamSpecification: { StreamViewType: "NEW_AND_OLD_IMAGES" },
+    });
+    const { Table: TableName } = await account.deploy({
+      Listener: account.listener(),
+      Table,
+      Mapping: mapping(getAtt("Table", "StreamArn"), { StartingPosition: "LATEST" }),
+    });
+    const Key = { id: { S: "one" } };
+    await account.client(DynamoDB).putItem({ TableName, Item: Key });
+    await account.heard(1);
+    await account.client(DynamoDB).deleteItem({ TableName, Key });
+    const records = (await account.heard(2)).flatMap(({ Records }) => Records);
+    expect(records).toMatchObject([
+      { eventName: "INSERT", eventSource: "aws:dynamodb", dynamodb: { Keys: Key, NewImage: Key } },
+      { eventName: "REMOVE", dynamodb: { OldImage: Key } },
+    ]);
+    expect(Math.abs(records[0].dynamodb.ApproximateCreationDateTime - Date.now() / 1000)).toBeLessThan(120);
+  });
+});
