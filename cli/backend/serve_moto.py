@@ -21,6 +21,7 @@ os.environ.update(
 sys.path.insert(0, os.path.dirname(__file__))
 
 import executions
+import gaps
 from moto.core.base_backend import AccountSpecificBackend
 from moto.events.models import Rule
 from moto.moto_api._internal import mock_random
@@ -80,6 +81,7 @@ def application(environ, start_response):
         return []
     current.generator.seed(environ.get("HTTP_X_STACKYARD_SEED"))
     executions.begin_request(environ)
+    gaps.begin_request(environ)
     return moto(environ, lambda status, headers, *rest: start_response(status, [*headers, executions.RESPONSE_HEADER], *rest))
 
 

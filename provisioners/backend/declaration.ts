@@ -37,6 +37,8 @@ export interface Declaration<Api, State> {
   allowsTwins?: boolean;
   /** Why the backend cannot hold a resource with these properties, which is then only recorded. */
   unavailable?(call: Call<Api>): string | undefined;
+  /** moto refuses many resources of this type that AWS takes, so one that it refuses is recorded instead. */
+  isFussy?: boolean;
   /** One call that makes the resource. It resolves to the id if that does not follow from the template. */
   create(call: Call<Api>): Promise<unknown>;
   /** Changes what `create` set. It resolves to the new id, where an update in place changes `Ref`. */

@@ -14,7 +14,7 @@ import type { Change, Declaration, Found } from "./declaration.js";
 import { unlessGone } from "./gone.js";
 import { acceptDropped } from "./harmless.js";
 import { ignoredPaths } from "./ignored.js";
-import { recordedCause } from "./recorded-cause.js";
+import { recordedCause, refusalCause } from "./recorded-cause.js";
 import { rehearse, seeded, type Service } from "./service.js";
 import { withTagCalls } from "./tag-calls.js";
 import { inTurn } from "./turns.js";
@@ -22,6 +22,7 @@ import { inTurn } from "./turns.js";
 export interface BackendType {
   signingName: string;
   limits: string | undefined;
+  isFussy: boolean;
   provisioner(connection: Connection, typeName: string): Provisioner;
 }
 
@@ -64,7 +65,7 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
         );
       });
     } catch (error) {
-      const cause = recordedCause(error, target);
+      const cause = recordedCause(error, target) ?? (this.declaration.isFussy ? refusalCause(error) : undefined);
       if (!cause) throw error;
       if (found) await unlessGone(this.declaration.delete(found));
       return this.record(given, cause);
@@ -251,6 +252,7 @@ export function declare<Api, State>(service: Service<Api>, declaration: Declarat
   return {
     signingName: service.signingName,
     limits: declaration.limits,
+    isFussy: declaration.isFussy ?? false,
     provisioner: (connection, type) => new DeclaredProvisioner(service, withTagCalls(declaration), connection, type),
   };
 }

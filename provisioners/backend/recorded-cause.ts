@@ -17,3 +17,9 @@ export function recordedCause(error: unknown, { properties, records }: Target): 
   const cause = records?.recorded().find(({ physicalId }) => isMentioned(physicalId) && blames(physicalId));
   return cause && `It refers to an ${cause.type} that the backend does not have, because that is recorded only.`;
 }
+
+export function refusalCause(error: unknown): string | undefined {
+  return isRefusal(error)
+    ? `The backend would not take it: ${error.message.replace(/^Stackyard: /, "").slice(0, 300)}`
+    : undefined;
+}

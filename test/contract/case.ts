@@ -30,6 +30,10 @@ export interface Case {
   states: [State, State];
   /** Going from one state to the other gives it another `Ref`. */
   replaces?: boolean;
+  /** Every update gives it another `Ref`, and so does a rollback. */
+  changesRef?: boolean;
+  /** As on AWS, its delete leaves it in place. */
+  staysUntilParentGoes?: boolean;
   /** moto cannot list it, so a create that is repeated cannot find its own work. */
   isUnlisted?: boolean;
   /** The status reason, where there must be one. */

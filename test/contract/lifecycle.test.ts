@@ -74,15 +74,18 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
   await account.fault({ logicalId: "Spoiler", message: "Spoiled" });
   const Spoiler = { Type: "AWS::CDK::Metadata", DependsOn: "Subject" };
   await update(templateOf(subject, second, { Spoiler }), "UPDATE_ROLLBACK_COMPLETE");
-  expect((await expectState(account, subject, first)).id).toBe(created.id);
+  expect((await expectState(account, subject, first)).id !== created.id, "whether it is another").toBe(
+    subject.changesRef ?? false,
+  );
 
   await update(templateOf(subject, second));
   const updated = await expectState(account, subject, second);
-  expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? false);
-  if (subject.replaces) await expectGone(subject, created);
+  expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? subject.changesRef ?? false);
+  if (updated.id !== created.id) await expectGone(subject, created);
 
   // By itself first, since it could otherwise go unnoticed with its parent.
   await update(templateOf(subject));
-  await expectGone(subject, updated);
+  if (!subject.staysUntilParentGoes) await expectGone(subject, updated);
   await expectStatus(account, await account.delete(STACK), "DELETE_COMPLETE");
+  if (subject.staysUntilParentGoes) await expectGone(subject, updated);
 });

@@ -1,1 +1,49 @@
-export const appSyncTypes = {};
+import type { AppSync } from "@aws-sdk/client-appsync";
+import type { Call } from "../../backend/call.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { afterLast } from "../../registry/rules.js";
+
+const appSync = service("appsync", () => import("@aws-sdk/client-appsync"), "AppSync");
+
+const GraphQLApi = declare(appSync, {
+  read: async ({ api, id }) => (await api.getGraphqlApi({ apiId: afterLast("/", id) })).graphqlApi,
+  find: async ({ api, text }) =>
+    (await api.listGraphqlApis({})).graphqlApis?.filter(({ name }) => name === text("Name")).map(({ arn }) => arn) ??
+    [],
+  allowsTwins: true,
+  create: async ({ send }) => (await send("createGraphqlApi")).graphqlApi?.arn,
+  update: ({ send, current }) => send("updateGraphqlApi", { apiId: current.apiId }),
+  delete: ({ api, current }) => api.deleteGraphqlApi({ apiId: current.apiId }),
+  taggedAs: ({ id }) => id,
+  attributes: ({ current }) => ({ ApiId: current.apiId, Arn: current.arn }),
+  defaults: { XrayEnabled: false },
+  note: () => "The backend lists this API, but answers no queries.",
+  limits: "No queries are answered.",
+});
+
+const GraphQLSchema = declare(appSync, {
+  read: async ({ send }) => (await send("getSchemaCreationStatus")).status ?? "NOT_APPLICABLE",
+  isInEffect: (status) => status === "SUCCESS",
+  find: () => Promise.resolve([]),
+  unavailable: ({ text }) => (text("Definition") ? undefined : "Only a schema in `Definition` is put in the backend."),
+  create: ({ send }) => send("startSchemaCreation"),
+  update: ({ send }) => send("startSchemaCreation"),
+  // As on AWS, an API cannot be without its schema again.
+  delete: () => Promise.resolve(),
+});
+
+const keyArn = ({ resource, text }: Call<AppSync>, id = ""): string =>
+  resource.arnOf("appsync", `apis/${text("ApiId") ?? ""}/apikeys/${id}`);
+
+const ApiKey = declare(appSync, {
+  read: async ({ send, id }) => (await send("listApiKeys")).apiKeys?.find((key) => key.id === afterLast("/", id)),
+  find: async (call) => (await call.send("listApiKeys")).apiKeys?.map(({ id }) => keyArn(call, id)) ?? [],
+  allowsTwins: true,
+  create: async (call) => keyArn(call, (await call.send("createApiKey")).apiKey?.id),
+  update: ({ send, current }) => send("updateApiKey", { id: current.id }),
+  delete: ({ send, current }) => send("deleteApiKey", { id: current.id }),
+  attributes: ({ id, current }) => ({ ApiKey: current.id, ApiKeyId: current.id, Arn: id }),
+});
+
+export const appSyncTypes = { ApiKey, GraphQLApi, GraphQLSchema };

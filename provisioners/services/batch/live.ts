@@ -1,1 +1,67 @@
-export const batchTypes = {};
+import type { Batch } from "@aws-sdk/client-batch";
+import type { Call } from "../../backend/call.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { only } from "../../backend/values.js";
+
+const batch = service("batch", () => import("@aws-sdk/client-batch"), "Batch");
+
+const NO_JOBS = "No jobs run.";
+
+const ComputeEnvironment = declare(batch, {
+  read: async ({ api, resource }) =>
+    (await api.describeComputeEnvironments({ computeEnvironments: [resource.name] })).computeEnvironments?.[0],
+  isFussy: true,
+  create: ({ send, resource, text }) =>
+    send("createComputeEnvironment", {
+      computeEnvironmentName: resource.name,
+      type: text("Type")?.toUpperCase() === "MANAGED" ? "MANAGED" : "UNMANAGED",
+    }),
+  update: ({ send, id, properties }) =>
+    send("updateComputeEnvironment", { computeEnvironment: id }, { from: only(properties, ["State", "ServiceRole"]) }),
+  delete: ({ api, id }) => api.deleteComputeEnvironment({ computeEnvironment: id }),
+  taggedAs: ({ id }) => id,
+  defaults: { State: "ENABLED" },
+  handles: ["ReplaceComputeEnvironment"],
+  limits: `${NO_JOBS} A change of \`ComputeResources\` is not applied.`,
+});
+
+const JobQueue = declare(batch, {
+  read: async ({ api, resource }) => (await api.describeJobQueues({ jobQueues: [resource.name] })).jobQueues?.[0],
+  isFussy: true,
+  create: ({ send, resource, text }) =>
+    send("createJobQueue", {
+      jobQueueName: resource.name,
+      state: text("State") === "DISABLED" ? "DISABLED" : "ENABLED",
+    }),
+  update: ({ send, id }) => send("updateJobQueue", { jobQueue: id }),
+  delete: ({ api, id }) => api.deleteJobQueue({ jobQueue: id }),
+  taggedAs: ({ id }) => id,
+  defaults: { State: "ENABLED" },
+  limits: NO_JOBS,
+});
+
+async function activeRevisions({ api, resource }: Call<Batch>): Promise<string[]> {
+  const { jobDefinitions = [] } = await api.describeJobDefinitions({
+    jobDefinitionName: resource.name,
+    status: "ACTIVE",
+  });
+  return jobDefinitions.map(({ jobDefinitionArn = "" }) => jobDefinitionArn);
+}
+
+const JobDefinition = declare(batch, {
+  read: async (call) => (await activeRevisions(call)).find((arn) => arn === call.id),
+  find: activeRevisions,
+  allowsTwins: true,
+  isFussy: true,
+  create: async ({ send, resource }) =>
+    (await send("registerJobDefinition", { jobDefinitionName: resource.name })).jobDefinitionArn,
+  // As on AWS, each update is a new revision.
+  remadeFor: "any change",
+  delete: ({ api, id }) => api.deregisterJobDefinition({ jobDefinition: id }),
+  taggedAs: ({ id }) => id,
+  attributes: ({ id }) => ({ JobDefinitionArn: id }),
+  limits: NO_JOBS,
+});
+
+export const batchTypes = { ComputeEnvironment, JobDefinition, JobQueue };

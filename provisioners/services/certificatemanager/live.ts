@@ -1,1 +1,33 @@
-export const certificateManagerTypes = {};
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { only } from "../../backend/values.js";
+import { toTagList } from "../../live/tag-lists.js";
+
+const acm = service("acm", () => import("@aws-sdk/client-acm"), "ACM");
+
+const Certificate = declare(acm, {
+  read: async ({ api, id }) => (await api.describeCertificate({ CertificateArn: id })).Certificate,
+  find: async ({ api, text }) =>
+    (await api.listCertificates({})).CertificateSummaryList?.filter(
+      ({ DomainName }) => DomainName === text("DomainName"),
+    ).map((one) => one.CertificateArn) ?? [],
+  allowsTwins: true,
+  create: async ({ send, properties }) =>
+    (
+      await send(
+        "requestCertificate",
+        {},
+        { from: only(properties, ["DomainName", "SubjectAlternativeNames", "ValidationMethod", "KeyAlgorithm"]) },
+      )
+    ).CertificateArn,
+  delete: ({ api, id }) => api.deleteCertificate({ CertificateArn: id }),
+  tags: {
+    add: ({ api, id }, tags) => api.addTagsToCertificate({ CertificateArn: id, Tags: toTagList(tags) }),
+    remove: ({ api, id }, keys) =>
+      api.removeTagsFromCertificate({ CertificateArn: id, Tags: keys.map((Key) => ({ Key })) }),
+  },
+  handles: ["DomainValidationOptions"],
+  limits: "It is self-signed, and no domain is validated.",
+});
+
+export const certificateManagerTypes = { Certificate };

@@ -1,1 +1,79 @@
-export const cloudFrontTypes = {};
+import type { CloudFront } from "@aws-sdk/client-cloudfront";
+import { isJsonObject, type Json, type JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { own } from "../../registry/values.js";
+
+const cloudFront = service("cloudfront", () => import("@aws-sdk/client-cloudfront"), "CloudFront");
+
+const API_NAMES: Record<string, string> = { IPV6Enabled: "IsIPV6Enabled", OriginCustomHeaders: "CustomHeaders" };
+
+/** The API gives each list a count. */
+function counted(value: Json): Json {
+  if (Array.isArray(value)) return { Quantity: value.length, Items: value.map(counted) };
+  if (!isJsonObject(value)) return value;
+  const { CachedMethods, ...members } = Object.fromEntries(
+    Object.entries(value).map(([name, member]) => [own(API_NAMES, name) ?? name, counted(member)]),
+  );
+  return CachedMethods && members.AllowedMethods
+    ? { ...members, AllowedMethods: { ...asMap(members.AllowedMethods), CachedMethods } }
+    : members;
+}
+
+function configOf({ properties, resource }: Call<CloudFront>): { from: JsonObject } {
+  const DistributionConfig = {
+    Comment: "",
+    ...asMap(counted(properties.DistributionConfig ?? {})),
+    CallerReference: resource.random.uuid(),
+  };
+  return { from: { DistributionConfig } };
+}
+
+const Distribution = declare(cloudFront, {
+  read: ({ api, id }) => api.getDistribution({ Id: id }),
+  find: async ({ api }) => (await api.listDistributions({})).DistributionList?.Items?.map(({ Id }) => Id) ?? [],
+  allowsTwins: true,
+  isFussy: true,
+  create: async (call) => (await call.send("createDistribution", {}, configOf(call))).Distribution?.Id,
+  update: (change) =>
+    change.send("updateDistribution", { Id: change.id, IfMatch: change.current.ETag }, configOf(change)),
+  delete: ({ api, id, current }) => api.deleteDistribution({ Id: id, IfMatch: current.ETag }),
+  tags: {
+    add: ({ api, current }, tags) =>
+      api.tagResource({ Resource: current.Distribution?.ARN, Tags: { Items: toTagList(tags) } }),
+    remove: ({ api, current }, Items) => api.untagResource({ Resource: current.Distribution?.ARN, TagKeys: { Items } }),
+  },
+  attributes: ({ current }) => ({ DomainName: current.Distribution?.DomainName }),
+  note: () => "The backend lists this distribution, but nothing answers at its domain name.",
+  limits: "Nothing is served.",
+});
+
+const OriginAccessControl = declare(cloudFront, {
+  read: ({ api, id }) => api.getOriginAccessControl({ Id: id }),
+  find: async ({ api, text }) =>
+    (await api.listOriginAccessControls({})).OriginAccessControlList?.Items?.filter(
+      ({ Name }) => Name === text("OriginAccessControlConfig.Name"),
+    ).map(({ Id }) => Id) ?? [],
+  create: async ({ send }) => (await send("createOriginAccessControl")).OriginAccessControl?.Id,
+  update: ({ send, id, current }) => send("updateOriginAccessControl", { Id: id, IfMatch: current.ETag }),
+  delete: ({ api, id, current }) => api.deleteOriginAccessControl({ Id: id, IfMatch: current.ETag }),
+});
+
+async function keysOf(api: CloudFront): Promise<{ Id?: string; Name?: string }[]> {
+  return (await api.listPublicKeys({})).PublicKeyList?.Items ?? [];
+}
+
+const PublicKey = declare(cloudFront, {
+  read: async ({ api, id }) =>
+    (await keysOf(api)).some(({ Id }) => Id === id) ? api.getPublicKey({ Id: id }) : undefined,
+  find: async ({ api, text }) =>
+    (await keysOf(api)).filter(({ Name }) => Name === text("PublicKeyConfig.Name")).map(({ Id }) => Id),
+  create: async ({ send }) => (await send("createPublicKey")).PublicKey?.Id,
+  delete: ({ api, id, current }) => api.deletePublicKey({ Id: id, IfMatch: current.ETag }),
+  limits: "Updates are not applied.",
+});
+
+export const cloudFrontTypes = { Distribution, OriginAccessControl, PublicKey };

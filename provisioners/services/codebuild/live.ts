@@ -1,1 +1,15 @@
-export const codeBuildTypes = {};
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+
+const codeBuild = service("codebuild", () => import("@aws-sdk/client-codebuild"), "CodeBuild");
+
+const Project = declare(codeBuild, {
+  read: async ({ api, id }) => (await api.batchGetProjects({ names: [id] })).projects?.[0],
+  isFussy: true,
+  create: ({ send, resource }) => send("createProject", { name: resource.name }),
+  remadeFor: "any change",
+  delete: ({ api, id }) => api.deleteProject({ name: id }),
+  limits: "Nothing is built.",
+});
+
+export const codeBuildTypes = { Project };

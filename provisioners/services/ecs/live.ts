@@ -1,1 +1,101 @@
-export const ecsTypes = {};
+import type { Cluster as Described, ECS } from "@aws-sdk/client-ecs";
+import type { Call } from "../../backend/call.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { without } from "../../backend/values.js";
+
+const ecs = service("ecs", () => import("@aws-sdk/client-ecs"), "ECS");
+
+/** ECS goes on describing what has been deleted. */
+const ifActive = <T extends { status?: string }>(one: T | undefined): T | undefined =>
+  one?.status === "INACTIVE" ? undefined : one;
+
+async function clusterNamed(api: ECS, name = ""): Promise<Described | undefined> {
+  return ifActive((await api.describeClusters({ clusters: [name] })).clusters?.[0]);
+}
+
+const NO_PROVIDERS = { capacityProviders: [], defaultCapacityProviderStrategy: [] };
+
+function putProviders({ send, properties }: Call<ECS>, cluster: string | undefined): Promise<unknown> {
+  const { CapacityProviders = [], DefaultCapacityProviderStrategy = [] } = properties;
+  return send(
+    "putClusterCapacityProviders",
+    { cluster },
+    { from: { CapacityProviders, DefaultCapacityProviderStrategy } },
+  );
+}
+
+const SETTINGS = { rename: { settings: "ClusterSettings" } };
+
+const Cluster = declare(ecs, {
+  read: ({ api, id }) => clusterNamed(api, id),
+  create: ({ send, resource }) => send("createCluster", { clusterName: resource.name }, SETTINGS),
+  async update(change) {
+    await change.send("updateCluster", { cluster: change.id }, SETTINGS);
+    if (change.changed("CapacityProviders", "DefaultCapacityProviderStrategy")) await putProviders(change, change.id);
+  },
+  delete: ({ api, id }) => api.deleteCluster({ cluster: id }),
+  taggedAs: ({ current }) => current.clusterArn,
+  defaults: { ClusterSettings: [{ Name: "containerInsights", Value: "disabled" }], Configuration: {} },
+});
+
+const TaskDefinition = declare(ecs, {
+  async read({ api, id, resource }) {
+    // moto fails on a revision that it does not have.
+    const { taskDefinitionArns = [] } = await api.listTaskDefinitions({ familyPrefix: resource.name });
+    return taskDefinitionArns.includes(id)
+      ? ifActive((await api.describeTaskDefinition({ taskDefinition: id })).taskDefinition)
+      : undefined;
+  },
+  find: async ({ api, resource }) =>
+    (await api.listTaskDefinitions({ familyPrefix: resource.name })).taskDefinitionArns ?? [],
+  allowsTwins: true,
+  isFussy: true,
+  create: async ({ send, resource }) =>
+    (await send("registerTaskDefinition", { family: resource.name })).taskDefinition?.taskDefinitionArn,
+  delete: ({ api, id }) => api.deregisterTaskDefinition({ taskDefinition: id }),
+  taggedAs: ({ id }) => id,
+});
+
+const Service = declare(ecs, {
+  read: async ({ send, resource }) =>
+    ifActive((await send("describeServices", { services: [resource.name] })).services?.[0]),
+  isFussy: true,
+  create: ({ send, resource, text }) =>
+    send("createService", { serviceName: resource.name, desiredCount: Number(text("DesiredCount") ?? 1) }),
+  update: ({ send, resource }) => send("updateService", { service: resource.name, forceNewDeployment: undefined }),
+  delete: ({ send, resource }) => send("deleteService", { service: resource.name, force: true }),
+  taggedAs: ({ current }) => current.serviceArn,
+  // AWS keeps the count when the template drops it.
+  handles: ["DesiredCount"],
+  note: () => "The backend lists this service, but no containers run.",
+  limits: "No containers run.",
+});
+
+const CapacityProvider = declare(ecs, {
+  read: async ({ api, id }) =>
+    ifActive((await api.describeCapacityProviders({ capacityProviders: [id] })).capacityProviders?.[0]),
+  isFussy: true,
+  create: ({ send, resource }) => send("createCapacityProvider", { name: resource.name }),
+  update({ send, id, properties }) {
+    const AutoScalingGroupProvider = without(asMap(properties.AutoScalingGroupProvider), ["AutoScalingGroupArn"]);
+    return send("updateCapacityProvider", { name: id }, { from: { AutoScalingGroupProvider } });
+  },
+  delete: ({ api, id }) => api.deleteCapacityProvider({ capacityProvider: id }),
+  taggedAs: ({ current }) => current.capacityProviderArn,
+});
+
+const ClusterCapacityProviderAssociations = declare(ecs, {
+  async read({ api, text }) {
+    const cluster = await clusterNamed(api, text("Cluster"));
+    return cluster && (cluster.capacityProviders ?? []);
+  },
+  isInEffect: (providers) => providers.length > 0,
+  find: () => Promise.resolve([]),
+  create: (call) => putProviders(call, call.text("Cluster")),
+  update: (call) => putProviders(call, call.text("Cluster")),
+  delete: ({ send }) => send("putClusterCapacityProviders", NO_PROVIDERS),
+});
+
+export const ecsTypes = { CapacityProvider, Cluster, ClusterCapacityProviderAssociations, Service, TaskDefinition };

@@ -1,1 +1,41 @@
-export const elastiCacheTypes = {};
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+
+const elastiCache = service("elasticache", () => import("@aws-sdk/client-elasticache"), "ElastiCache");
+
+const TAG_CALLS = ["addTagsToResource", "removeTagsFromResource"] as const;
+const NO_SERVER = "The backend lists this cache, but no server runs.";
+
+const CacheCluster = declare(elastiCache, {
+  async read({ api, id }) {
+    const { CacheClusters: [cluster] = [] } = await api.describeCacheClusters({ CacheClusterId: id });
+    // moto lists a deleted one for ever.
+    return cluster?.CacheClusterStatus?.startsWith("delet") ? undefined : cluster;
+  },
+  isFussy: true,
+  create: ({ send, resource }) =>
+    send(
+      "createCacheCluster",
+      { CacheClusterId: resource.name, CacheSubnetGroupName: undefined },
+      { rename: { SecurityGroupIds: "VpcSecurityGroupIds" } },
+    ),
+  delete: ({ api, id }) => api.deleteCacheCluster({ CacheClusterId: id }),
+  taggedAs: ({ current }) => ({ ResourceName: current.ARN }),
+  tagCalls: TAG_CALLS,
+  handles: ["CacheSubnetGroupName"],
+  note: () => NO_SERVER,
+  limits: "No server runs. An update applies only `Tags`.",
+});
+
+const User = declare(elastiCache, {
+  async read({ api, id }) {
+    const { Users: [user] = [] } = await api.describeUsers({ UserId: id });
+    return user?.Status === "deleting" ? undefined : user;
+  },
+  isFussy: true,
+  create: ({ send }) => send("createUser"),
+  remadeFor: "any change",
+  delete: ({ api, id }) => api.deleteUser({ UserId: id }),
+});
+
+export const elastiCacheTypes = { CacheCluster, User };

@@ -1,1 +1,118 @@
-export const rdsTypes = {};
+import type { Parameter, RDS } from "@aws-sdk/client-rds";
+import type { Call } from "../../backend/call.js";
+import { asMap } from "../../backend/input.js";
+import { declare } from "../../backend/provisioner.js";
+import { textsIn } from "../../backend/values.js";
+import { asText } from "../../registry/values.js";
+import { rds, TAG_CALLS } from "./api.js";
+import { DBCluster, DBInstance } from "./live-databases.js";
+
+const DBSubnetGroup = declare(rds, {
+  read: async ({ api, id }) => (await api.describeDBSubnetGroups({ DBSubnetGroupName: id })).DBSubnetGroups?.[0],
+  create: ({ send, resource }) => send("createDBSubnetGroup", { DBSubnetGroupName: resource.name }),
+  update: ({ send, id }) => send("modifyDBSubnetGroup", { DBSubnetGroupName: id }),
+  delete: ({ api, id }) => api.deleteDBSubnetGroup({ DBSubnetGroupName: id }),
+  taggedAs: ({ resource, id }) => ({ ResourceName: resource.arnOf("rds", `subgrp:${id}`) }),
+  tagCalls: TAG_CALLS,
+});
+
+function parametersOf({ properties }: Call<RDS>): Parameter[] {
+  return Object.entries(asMap(properties.Parameters)).map(([ParameterName, value]) => ({
+    ParameterName,
+    ParameterValue: asText(value),
+    ApplyMethod: "pending-reboot",
+  }));
+}
+
+const FAMILY = { rename: { DBParameterGroupFamily: "Family" } };
+
+const DBParameterGroup = declare(rds, {
+  read: async ({ api, id }) =>
+    (await api.describeDBParameterGroups({ DBParameterGroupName: id })).DBParameterGroups?.[0],
+  create: ({ send, resource }) => send("createDBParameterGroup", { DBParameterGroupName: resource.name }, FAMILY),
+  async configure(change) {
+    const Parameters = parametersOf(change);
+    if (Parameters.length > 0) await change.api.modifyDBParameterGroup({ DBParameterGroupName: change.id, Parameters });
+  },
+  // moto cannot reset a parameter.
+  remadeFor: ["Parameters"],
+  delete: ({ api, id }) => api.deleteDBParameterGroup({ DBParameterGroupName: id }),
+  taggedAs: ({ current }) => ({ ResourceName: current.DBParameterGroupArn }),
+  tagCalls: TAG_CALLS,
+});
+
+const DBClusterParameterGroup = declare(rds, {
+  read: async ({ api, id }) =>
+    (await api.describeDBClusterParameterGroups({ DBClusterParameterGroupName: id })).DBClusterParameterGroups?.[0],
+  create: ({ send, resource }) =>
+    send("createDBClusterParameterGroup", { DBClusterParameterGroupName: resource.name }, FAMILY),
+  async configure(change) {
+    const Parameters = parametersOf(change);
+    if (Parameters.length > 0)
+      await change.api.modifyDBClusterParameterGroup({ DBClusterParameterGroupName: change.id, Parameters });
+  },
+  remadeFor: ["Parameters"],
+  delete: ({ api, id }) => api.deleteDBClusterParameterGroup({ DBClusterParameterGroupName: id }),
+  taggedAs: ({ current }) => ({ ResourceName: current.DBClusterParameterGroupArn }),
+  tagCalls: TAG_CALLS,
+});
+
+const DBProxy = declare(rds, {
+  read: async ({ api, id }) => (await api.describeDBProxies({ DBProxyName: id })).DBProxies?.[0],
+  isFussy: true,
+  create: ({ send }) => send("createDBProxy"),
+  delete: ({ api, id }) => api.deleteDBProxy({ DBProxyName: id }),
+  taggedAs: ({ current }) => ({ ResourceName: current.DBProxyArn }),
+  tagCalls: TAG_CALLS,
+  attributes: ({ current: { DBProxyArn, Endpoint, VpcId } }) => ({ DBProxyArn, Endpoint, VpcId }),
+  note: () => "The backend lists this proxy, but nothing answers at its endpoint.",
+  limits: "Nothing answers at its endpoint. An update applies only `Tags`.",
+});
+
+const DBProxyTargetGroup = declare(rds, {
+  async read({ api, text }) {
+    const proxy = { DBProxyName: text("DBProxyName"), TargetGroupName: "default" };
+    await api.describeDBProxies({ DBProxyName: proxy.DBProxyName });
+    const [{ TargetGroups }, { Targets = [] }] = await Promise.all([
+      api.describeDBProxyTargetGroups(proxy),
+      api.describeDBProxyTargets(proxy),
+    ]);
+    return { arn: TargetGroups?.[0]?.TargetGroupArn, targets: Targets };
+  },
+  isInEffect: ({ targets }) => targets.length > 0,
+  // A proxy always has its group. This only sets it up.
+  find: () => Promise.resolve([]),
+  isFussy: true,
+  create: async ({ send }) => (await send("describeDBProxyTargetGroups")).TargetGroups?.[0]?.TargetGroupArn,
+  async configure({ send, properties, current, changed }) {
+    if (changed("ConnectionPoolConfigurationInfo")) {
+      await send(
+        "modifyDBProxyTargetGroup",
+        {},
+        { rename: { ConnectionPoolConfig: "ConnectionPoolConfigurationInfo" } },
+      );
+    }
+    const actual = current.targets.map(({ RdsResourceId = "" }) => RdsResourceId);
+    const lists = ["DBClusterIdentifiers", "DBInstanceIdentifiers"].map((name) => textsIn(properties[name]));
+    const surplus = actual.filter((id) => !lists.flat().includes(id));
+    if (surplus.length > 0)
+      await send("deregisterDBProxyTargets", { DBClusterIdentifiers: surplus, DBInstanceIdentifiers: surplus });
+    const [DBClusterIdentifiers = [], DBInstanceIdentifiers = []] = lists.map((ids) =>
+      ids.filter((id) => !actual.includes(id)),
+    );
+    if (DBClusterIdentifiers.length + DBInstanceIdentifiers.length > 0)
+      await send("registerDBProxyTargets", { DBClusterIdentifiers, DBInstanceIdentifiers });
+  },
+  delete: ({ send }) => send("deregisterDBProxyTargets"),
+  attributes: ({ current }) => ({ TargetGroupArn: current.arn }),
+});
+
+export const rdsTypes = {
+  DBCluster,
+  DBClusterParameterGroup,
+  DBInstance,
+  DBParameterGroup,
+  DBProxy,
+  DBProxyTargetGroup,
+  DBSubnetGroup,
+};

@@ -1,0 +1,89 @@
+import type { RDS } from "@aws-sdk/client-rds";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Call } from "../../backend/call.js";
+import type { Change } from "../../backend/declaration.js";
+import { declare } from "../../backend/provisioner.js";
+import { only } from "../../backend/values.js";
+import { rds, TAG_CALLS } from "./api.js";
+import { associateRoles } from "./roles.js";
+
+const NO_SERVER = "The backend lists this database, but no server runs.";
+const RENAMED = { VpcSecurityGroupIds: "VPCSecurityGroups" };
+const SOURCES = [
+  "DBSnapshotIdentifier",
+  "DBClusterSnapshotIdentifier",
+  "SnapshotIdentifier",
+  "SourceDBClusterIdentifier",
+  "SourceDBInstanceAutomatedBackupsArn",
+  "SourceDbiResourceId",
+];
+/** They steer an update or a delete, and are no state. */
+const STEERING = ["AllowMajorVersionUpgrade", "ApplyImmediately", "DeleteAutomatedBackups"];
+
+function restoring({ text }: Call<RDS>): string | undefined {
+  return SOURCES.some((name) => text(name))
+    ? "The backend does not have the snapshot or the backup to start from."
+    : undefined;
+}
+
+/** Only what has changed, since RDS refuses some settings even at their present value. */
+function changes({ properties, changed }: Change<RDS, unknown>): { from: JsonObject; rename: Record<string, string> } {
+  const names = Object.keys(properties).filter(
+    (name) => changed(name) && !["Tags", "AssociatedRoles", "EnableCloudwatchLogsExports"].includes(name),
+  );
+  return { from: only(properties, names), rename: RENAMED };
+}
+
+export const DBInstance = declare(rds, {
+  read: async ({ api, id }) => (await api.describeDBInstances({ DBInstanceIdentifier: id })).DBInstances?.[0],
+  unavailable: restoring,
+  isFussy: true,
+  create: ({ send, resource, text }) =>
+    send(
+      text("SourceDBInstanceIdentifier") ? "createDBInstanceReadReplica" : "createDBInstance",
+      { DBInstanceIdentifier: resource.name },
+      { rename: RENAMED },
+    ),
+  update: (change) =>
+    change.send("modifyDBInstance", { DBInstanceIdentifier: change.id, ApplyImmediately: true }, changes(change)),
+  configure: (change) => associateRoles("Instance", change),
+  delete: ({ api, id }) => api.deleteDBInstance({ DBInstanceIdentifier: id, SkipFinalSnapshot: true }),
+  taggedAs: ({ current }) => ({ ResourceName: current.DBInstanceArn }),
+  tagCalls: TAG_CALLS,
+  attributes: ({ current }) => ({
+    DbiResourceId: current.DbiResourceId,
+    "Endpoint.Address": current.Endpoint?.Address,
+    "Endpoint.Port": current.Endpoint?.Port?.toString(),
+  }),
+  defaults: { BackupRetentionPeriod: 1, CopyTagsToSnapshot: false, DeletionProtection: false, MultiAZ: false },
+  handles: STEERING,
+  note: () => NO_SERVER,
+  limits: "No server runs. A moto that is selected by URL cannot take an associated role away.",
+});
+
+export const DBCluster = declare(rds, {
+  read: async ({ api, id }) => (await api.describeDBClusters({ DBClusterIdentifier: id })).DBClusters?.[0],
+  unavailable: restoring,
+  isFussy: true,
+  create: ({ send, resource }) => send("createDBCluster", { DBClusterIdentifier: resource.name }),
+  update: (change) =>
+    change.send(
+      "modifyDBCluster",
+      { DBClusterIdentifier: change.id, ApplyImmediately: true },
+      { from: changes(change).from },
+    ),
+  configure: (change) => associateRoles("Cluster", change),
+  delete: ({ api, id }) => api.deleteDBCluster({ DBClusterIdentifier: id, SkipFinalSnapshot: true }),
+  taggedAs: ({ current }) => ({ ResourceName: current.DBClusterArn }),
+  tagCalls: TAG_CALLS,
+  attributes: ({ current }) => ({
+    DBClusterResourceId: current.DbClusterResourceId,
+    "Endpoint.Address": current.Endpoint,
+    "Endpoint.Port": current.Port?.toString(),
+    "ReadEndpoint.Address": current.ReaderEndpoint,
+  }),
+  defaults: { BackupRetentionPeriod: 1, CopyTagsToSnapshot: false, DeletionProtection: false },
+  handles: STEERING,
+  note: () => NO_SERVER,
+  limits: "No server runs. A moto that is selected by URL cannot take an associated role away.",
+});

@@ -1,0 +1,173 @@
+import { ACM } from "@aws-sdk/client-acm";
+import { AppSync } from "@aws-sdk/client-appsync";
+import { CloudFront } from "@aws-sdk/client-cloudfront";
+import { WAFV2 } from "@aws-sdk/client-wafv2";
+import type { Case } from "../case.js";
+import {
+  arnLike,
+  FIRST_TAGS,
+  getAtt,
+  keysOf,
+  needed,
+  ref,
+  SECOND_TAGS,
+  SubnetA,
+  SubnetB,
+  UUID,
+  Vpc,
+} from "../shared.js";
+
+const graph = { Name: "shop", AuthenticationType: "API_KEY" };
+const Api = needed("AppSync::GraphQLApi", graph);
+const ApiId = getAtt("Api", "ApiId");
+const distribution = (Comment: string) => ({
+  DistributionConfig: {
+    Comment,
+    Enabled: true,
+    Aliases: ["example.com"],
+    Origins: [{ Id: "site", DomainName: "example.org", CustomOriginConfig: { OriginProtocolPolicy: "https-only" } }],
+    DefaultCacheBehavior: {
+      TargetOriginId: "site",
+      ViewerProtocolPolicy: "allow-all",
+      AllowedMethods: ["GET", "HEAD"],
+      CachedMethods: ["GET", "HEAD"],
+    },
+  },
+});
+const access = (SigningBehavior: string) => ({
+  OriginAccessControlConfig: {
+    Name: "site",
+    OriginAccessControlOriginType: "s3",
+    SigningProtocol: "sigv4",
+    SigningBehavior,
+  },
+});
+const key = (Name: string) => ({ PublicKeyConfig: { Name, CallerReference: Name, EncodedKey: "key" } });
+const acl = (action: string) => ({
+  Scope: "REGIONAL",
+  DefaultAction: { [action]: {} },
+  VisibilityConfig: { CloudWatchMetricsEnabled: false, MetricName: "acl", SampledRequestsEnabled: false },
+});
+const balancer = () => needed("ElasticLoadBalancingV2::LoadBalancer", { Subnets: [ref("SubnetA"), ref("SubnetB")] });
+
+export default [
+  {
+    type: "AWS::AppSync::GraphQLApi",
+    ref: arnLike("appsync", "apis/[\\w-]+"),
+    note: /answers no queries\.$/,
+    observe: async ({ client, id }) => (await client(AppSync).getGraphqlApi({ apiId: id.split("/")[1] })).graphqlApi,
+    states: [
+      [
+        { ...graph, Tags: FIRST_TAGS },
+        { name: "shop", tags: { a: "1" } },
+      ],
+      [{ ...graph, Name: "store" }, { name: "store" }],
+    ],
+  },
+  {
+    type: "AWS::AppSync::GraphQLSchema",
+    needs: { Api },
+    ref: /GraphQLSchema$/,
+    staysUntilParentGoes: true,
+    async observe({ client, values }) {
+      const { schema } = await client(AppSync).getIntrospectionSchema({
+        apiId: values.Api!.split("/")[1],
+        format: "SDL",
+      });
+      return Buffer.from(schema!)
+        .toString()
+        .match(/one|two/);
+    },
+    states: [
+      [{ ApiId, Definition: "type Query { one: String }" }, ["one"]],
+      [{ ApiId, Definition: "type Query { two: String }" }, ["two"]],
+    ],
+  },
+  {
+    type: "AWS::AppSync::ApiKey",
+    needs: { Api },
+    ref: arnLike("appsync", "apis/[\\w-]+/apikeys/[\\w-]+"),
+    observe: async ({ client, id }) => (await client(AppSync).listApiKeys({ apiId: id.split("/")[1] })).apiKeys![0],
+    states: [
+      [{ ApiId, Description: "one" }, { description: "one" }],
+      [{ ApiId, Description: "two" }, { description: "two" }],
+    ],
+  },
+  {
+    type: "AWS::CertificateManager::Certificate",
+    ref: arnLike("acm", `certificate/${UUID}`),
+    observe: async ({ client, id }) => keysOf((await client(ACM).listTagsForCertificate({ CertificateArn: id })).Tags),
+    states: [
+      [{ DomainName: "example.com", ValidationMethod: "DNS", Tags: FIRST_TAGS }, ["a"]],
+      [{ DomainName: "example.com", ValidationMethod: "DNS", Tags: SECOND_TAGS }, ["b"]],
+    ],
+  },
+  {
+    type: "AWS::CloudFront::Distribution",
+    ref: /^[A-Z0-9]{13,14}$/,
+    attributes: { DomainName: /^\w+\.cloudfront\.net$/ },
+    note: /nothing answers at its domain name\.$/,
+    observe: async ({ client, id }) =>
+      (await client(CloudFront).getDistribution({ Id: id })).Distribution!.DistributionConfig,
+    states: [
+      [
+        { ...distribution("one"), Tags: FIRST_TAGS },
+        { Comment: "one", Aliases: { Items: ["example.com"] } },
+      ],
+      [distribution("two"), { Comment: "two" }],
+    ],
+  },
+  {
+    type: "AWS::CloudFront::OriginAccessControl",
+    ref: /^[A-Z0-9]{13,14}$/,
+    observe: async ({ client, id }) =>
+      (await client(CloudFront).getOriginAccessControl({ Id: id })).OriginAccessControl!.OriginAccessControlConfig,
+    states: [
+      [access("always"), { SigningBehavior: "always" }],
+      [access("never"), { SigningBehavior: "never" }],
+    ],
+  },
+  {
+    type: "AWS::CloudFront::PublicKey",
+    ref: /^[A-Z0-9]{13,14}$/,
+    replaces: true,
+    observe: async ({ client, id }) =>
+      (await client(CloudFront).listPublicKeys({})).PublicKeyList!.Items?.find(({ Id }) => Id === id),
+    states: [
+      [key("one"), { Name: "one" }],
+      [key("two"), { Name: "two" }],
+    ],
+  },
+  {
+    type: "AWS::WAFv2::WebACL",
+    ref: new RegExp(`^Subject-\\w+\\|${UUID}\\|REGIONAL$`),
+    attributes: { Arn: arnLike("wafv2", `regional/webacl/Subject-\\w+/${UUID}`) },
+    async observe({ client, id }) {
+      const [Name, Id] = id.split("|");
+      return Object.keys((await client(WAFV2).getWebACL({ Name, Id, Scope: "REGIONAL" })).WebACL!.DefaultAction!);
+    },
+    states: [
+      [{ ...acl("Allow"), Tags: FIRST_TAGS }, ["Allow"]],
+      [acl("Block"), ["Block"]],
+    ],
+  },
+  {
+    type: "AWS::WAFv2::WebACLAssociation",
+    needs: {
+      Vpc,
+      SubnetA,
+      SubnetB,
+      One: balancer(),
+      Two: balancer(),
+      Acl: needed("WAFv2::WebACL", { ...acl("Allow"), Name: "front" }),
+    },
+    ref: /^arn:.+\|arn:.+$/,
+    replaces: true,
+    observe: async ({ client, id }) =>
+      (await client(WAFV2).getWebACLForResource({ ResourceArn: id.split("|")[0] })).WebACL,
+    states: [
+      [{ WebACLArn: getAtt("Acl"), ResourceArn: ref("One") }, { Name: "front" }],
+      [{ WebACLArn: getAtt("Acl"), ResourceArn: ref("Two") }, { Name: "front" }],
+    ],
+  },
+] satisfies Case[];
