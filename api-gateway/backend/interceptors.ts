@@ -10,6 +10,7 @@ import { provideStandInBuckets, writeRecordsToS3 } from "./buckets.js";
 import type { BackendAnswer, BackendRequest } from "./exchange.js";
 import { serveFunctionLogs } from "./function-logs.js";
 import { localizeQueueUrls } from "./queue-urls.js";
+import { mendTimestamps } from "./timestamps.js";
 
 export interface Intercepted {
   request: BackendRequest;
@@ -31,6 +32,7 @@ export const interceptorsFor = (signingName: string): Interceptor[] =>
   new Map<string, Interceptor[]>([
     ["apigateway", [localizeApiEndpoints, keepDeployments]],
     ["cloudtrail", [provideStandInBuckets]],
+    ["codepipeline", [mendTimestamps]],
     ["ec2", [provideStandInBuckets]],
     ["events", [routeEvents, startRuleSchedules]],
     ["firehose", [writeRecordsToS3]],

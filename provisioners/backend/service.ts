@@ -4,6 +4,7 @@ import type { MiddlewareStack } from "@smithy/types";
 import { SEED_HEADER } from "../../crds/backends.js";
 import { type ClientFor, clients, type SdkClient } from "../live/clients.js";
 import type { ClientConfig } from "../live/connection.js";
+import { refused } from "../live/errors.js";
 
 export interface Service<Api> {
   signingName: string;
@@ -34,7 +35,7 @@ export async function rehearse(work: () => Promise<unknown>): Promise<void> {
   });
 }
 
-function addScopes(stack: MiddlewareStack<object, object>): void {
+function addMiddleware(stack: MiddlewareStack<object, object>): void {
   stack.add(
     (next, { commandName = "" }) =>
       (args) => {
@@ -50,6 +51,18 @@ function addScopes(stack: MiddlewareStack<object, object>): void {
       },
     { step: "build" },
   );
+  stack.add(
+    (next, { commandName = "" }) =>
+      (args) =>
+        next(args).catch((error: unknown) => {
+          // It would be just as unreadable the next time.
+          const isUnreadable = (error as { $response?: { statusCode: number } }).$response?.statusCode === 200;
+          throw isUnreadable
+            ? refused("BackendFailure", `Stackyard: the backend's answer to ${commandName} cannot be read.`)
+            : error;
+        }),
+    { step: "initialize" },
+  );
 }
 
 /** `name` is the package's client class that has a method for each operation, such as `SQS`. */
@@ -61,7 +74,7 @@ export function service<Sdk extends object, Name extends keyof Sdk>(
   const client = clients(async (config) => {
     // Some operations would put a prefix before the gateway's host name.
     const api = new ((await sdk())[name] as Constructor)({ ...config, disableHostPrefix: true });
-    addScopes((api as { middlewareStack: MiddlewareStack<object, object> }).middlewareStack);
+    addMiddleware((api as { middlewareStack: MiddlewareStack<object, object> }).middlewareStack);
     return api as ApiOf<Sdk[Name]> & SdkClient;
   });
   return { signingName, sdk, client };

@@ -32,6 +32,8 @@ export interface Case {
   replaces?: boolean;
   /** Every update gives it another `Ref`, and so does a rollback. */
   changesRef?: boolean;
+  /** moto can change nothing of it, so both states are the same. */
+  isFixed?: boolean;
   /** As on AWS, its delete leaves it in place. */
   staysUntilParentGoes?: boolean;
   /** moto cannot list it, so a create that is repeated cannot find its own work. */

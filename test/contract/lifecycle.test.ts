@@ -78,7 +78,7 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
     subject.changesRef ?? false,
   );
 
-  await update(templateOf(subject, second));
+  if (!subject.isFixed) await update(templateOf(subject, second));
   const updated = await expectState(account, subject, second);
   expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? subject.changesRef ?? false);
   if (updated.id !== created.id) await expectGone(subject, created);

@@ -1,6 +1,7 @@
 import type { ConfigService } from "@aws-sdk/client-config-service";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
 import { without } from "../../backend/values.js";
 
 const config = service("config", () => import("@aws-sdk/client-config-service"), "ConfigService");

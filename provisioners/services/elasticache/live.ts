@@ -27,15 +27,4 @@ const CacheCluster = declare(elastiCache, {
   limits: "No server runs. An update applies only `Tags`.",
 });
 
-const User = declare(elastiCache, {
-  async read({ api, id }) {
-    const { Users: [user] = [] } = await api.describeUsers({ UserId: id });
-    return user?.Status === "deleting" ? undefined : user;
-  },
-  isFussy: true,
-  create: ({ send }) => send("createUser"),
-  remadeFor: "any change",
-  delete: ({ api, id }) => api.deleteUser({ UserId: id }),
-});
-
-export const elastiCacheTypes = { CacheCluster, User };
+export const elastiCacheTypes = { CacheCluster };

@@ -2,8 +2,8 @@ import type { JsonObject } from "../../../crds/json.js";
 import { lowerCaseName } from "../../registry/generated-names.js";
 import type { Naming, ReplacementRule, Resource, TypeOverride } from "../../registry/override.js";
 import { hostedZoneId } from "../../registry/rules.js";
-import { isTrue, textAt } from "../../registry/values.js";
 import { Seeded } from "../../registry/seeded.js";
+import { isTrue, objectsIn, textAt } from "../../registry/values.js";
 
 const DEFAULT_PORTS: [RegExp, string][] = [
   [/postgres/i, "5432"],
@@ -59,6 +59,13 @@ const INSTANCE_SOURCES = [
   "SourceDbiResourceId",
 ];
 
+function instanceRefusal({ properties }: Resource): string | undefined {
+  const isMember = textAt(properties, "DBClusterIdentifier") !== undefined;
+  return isMember && objectsIn(properties.AssociatedRoles).length > 0
+    ? "AssociatedRoles does not apply to a member of a cluster. Use the AssociatedRoles of the AWS::RDS::DBCluster."
+    : undefined;
+}
+
 export const dbInstance: TypeOverride = {
   naming: databaseNaming,
   replacement: {
@@ -69,6 +76,7 @@ export const dbInstance: TypeOverride = {
   },
   snapshotsByDefault: (properties) => properties.DBClusterIdentifier === undefined,
   snapshot: { type: "AWS::RDS::DBSnapshot", sourceProperty: "DBInstanceIdentifier" },
+  refusal: instanceRefusal,
   arn: (r) => r.arnOf("rds", `db:${r.name}`),
   attributes: (r) => ({
     "Endpoint.Address": databaseHost(r, "rds"),

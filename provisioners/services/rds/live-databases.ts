@@ -5,7 +5,7 @@ import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { only } from "../../backend/values.js";
 import { rds, TAG_CALLS } from "./api.js";
-import { associateRoles } from "./roles.js";
+import { associateRoles, ownRoles } from "./roles.js";
 
 const NO_SERVER = "The backend lists this database, but no server runs.";
 const RENAMED = { VpcSecurityGroupIds: "VPCSecurityGroups" };
@@ -50,7 +50,8 @@ export const DBInstance = declare(rds, {
   delete: ({ api, id }) => api.deleteDBInstance({ DBInstanceIdentifier: id, SkipFinalSnapshot: true }),
   taggedAs: ({ current }) => ({ ResourceName: current.DBInstanceArn }),
   tagCalls: TAG_CALLS,
-  attributes: ({ current }) => ({
+  attributes: ({ current, ...call }) => ({
+    ...ownRoles("Instance", call),
     DbiResourceId: current.DbiResourceId,
     "Endpoint.Address": current.Endpoint?.Address,
     "Endpoint.Port": current.Endpoint?.Port?.toString(),
@@ -76,7 +77,8 @@ export const DBCluster = declare(rds, {
   delete: ({ api, id }) => api.deleteDBCluster({ DBClusterIdentifier: id, SkipFinalSnapshot: true }),
   taggedAs: ({ current }) => ({ ResourceName: current.DBClusterArn }),
   tagCalls: TAG_CALLS,
-  attributes: ({ current }) => ({
+  attributes: ({ current, ...call }) => ({
+    ...ownRoles("Cluster", call),
     DBClusterResourceId: current.DbClusterResourceId,
     "Endpoint.Address": current.Endpoint,
     "Endpoint.Port": current.Port?.toString(),

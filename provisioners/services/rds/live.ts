@@ -10,7 +10,8 @@ import { DBCluster, DBInstance } from "./live-databases.js";
 const DBSubnetGroup = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBSubnetGroups({ DBSubnetGroupName: id })).DBSubnetGroups?.[0],
   create: ({ send, resource }) => send("createDBSubnetGroup", { DBSubnetGroupName: resource.name }),
-  update: ({ send, id }) => send("modifyDBSubnetGroup", { DBSubnetGroupName: id }),
+  // moto's ModifyDBSubnetGroup loses the group.
+  remadeFor: "any change",
   delete: ({ api, id }) => api.deleteDBSubnetGroup({ DBSubnetGroupName: id }),
   taggedAs: ({ resource, id }) => ({ ResourceName: resource.arnOf("rds", `subgrp:${id}`) }),
   tagCalls: TAG_CALLS,

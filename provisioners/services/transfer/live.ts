@@ -9,7 +9,9 @@ const transfer = service("transfer", () => import("@aws-sdk/client-transfer"), "
 const serverArn = ({ resource }: Call<Transfer>, id = ""): string => resource.arnOf("transfer", `server/${id}`);
 
 const Server = declare(transfer, {
-  read: async ({ api, id }) => (await api.describeServer({ ServerId: afterLast("/", id) })).Server,
+  // moto fails to describe one that is gone.
+  read: async ({ api, id }) =>
+    (await api.listServers({})).Servers?.find(({ ServerId }) => ServerId === afterLast("/", id)),
   find: async (call) =>
     (await call.api.listServers({})).Servers?.map(({ ServerId }) => serverArn(call, ServerId)) ?? [],
   allowsTwins: true,

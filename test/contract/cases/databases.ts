@@ -25,7 +25,6 @@ const targets = (MaxConnectionsPercent: number) => ({
 });
 const parameters = (Family: string, Parameters: object) => ({ Description: "tuned", Family, Parameters });
 const cache = { Engine: "redis", CacheNodeType: "cache.t3.micro", NumCacheNodes: 1 };
-const user = { UserId: "app", UserName: "app", Engine: "redis", NoPasswordRequired: true };
 const warehouse = { ClusterType: "single-node", DBName: "dev", ...login };
 const NAME = /^app-subject-\w+$/;
 
@@ -145,18 +144,6 @@ export default [
       return keysOf((await client(ElastiCache).listTagsForResource({ ResourceName: one!.ARN })).TagList);
     },
     states: retagged(cache),
-  },
-  {
-    type: "AWS::ElastiCache::User",
-    ref: /^app$/,
-    async observe({ client, id }) {
-      const [one] = (await client(ElastiCache).describeUsers({ UserId: id })).Users!;
-      return one!.Status === "deleting" ? undefined : one;
-    },
-    states: [
-      [{ ...user, AccessString: "on ~* +@read" }, { AccessString: "on ~* +@read" }],
-      [{ ...user, AccessString: "on ~* +@all" }, { AccessString: "on ~* +@all" }],
-    ],
   },
   {
     type: "AWS::Redshift::Cluster",

@@ -76,7 +76,7 @@ export default [
       });
       return Buffer.from(schema!)
         .toString()
-        .match(/one|two/);
+        .match(/one|two/g);
     },
     states: [
       [{ ApiId, Definition: "type Query { one: String }" }, ["one"]],
@@ -130,13 +130,13 @@ export default [
   {
     type: "AWS::CloudFront::PublicKey",
     ref: /^[A-Z0-9]{13,14}$/,
-    replaces: true,
     observe: async ({ client, id }) =>
       (await client(CloudFront).listPublicKeys({})).PublicKeyList!.Items?.find(({ Id }) => Id === id),
     states: [
       [key("one"), { Name: "one" }],
-      [key("two"), { Name: "two" }],
+      [key("one"), { Name: "one" }],
     ],
+    isFixed: true,
   },
   {
     type: "AWS::WAFv2::WebACL",

@@ -5,7 +5,7 @@ import { CodePipeline } from "@aws-sdk/client-codepipeline";
 import { ConfigService } from "@aws-sdk/client-config-service";
 import { Transfer } from "@aws-sdk/client-transfer";
 import type { Case } from "../case.js";
-import { arnLike, FIRST_TAGS, getAtt, keysOf, needed, ref, ROLE_ARN } from "../shared.js";
+import { arnLike, FIRST_TAGS, getAtt, needed, ref, ROLE_ARN } from "../shared.js";
 
 const roleFor = (service: string) =>
   needed("IAM::Role", {
@@ -45,13 +45,13 @@ export default [
     type: "AWS::Backup::BackupVault",
     ref: /^vault$/,
     attributes: { BackupVaultArn: arnLike("backup", "backup-vault:vault") },
-    async observe({ client, id }) {
-      const { BackupVaultArn } = await client(Backup).describeBackupVault({ BackupVaultName: id });
-      return keysOf((await client(Backup).listTags({ ResourceArn: BackupVaultArn })).Tags);
-    },
+    observe: ({ client, id }) => client(Backup).describeBackupVault({ BackupVaultName: id }),
     states: [
-      [{ BackupVaultName: "vault", BackupVaultTags: { a: "1" } }, ["a"]],
-      [{ BackupVaultName: "vault", BackupVaultTags: { b: "2" } }, ["b"]],
+      [
+        { BackupVaultName: "vault", LockConfiguration: { MinRetentionDays: 1 }, BackupVaultTags: { a: "1" } },
+        { MinRetentionDays: 1 },
+      ],
+      [{ BackupVaultName: "vault", LockConfiguration: { MinRetentionDays: 2 } }, { MinRetentionDays: 2 }],
     ],
   },
   {
@@ -99,7 +99,8 @@ export default [
     ref: arnLike("transfer", "server/s-\\w+"),
     replaces: true,
     note: /takes no connections\.$/,
-    observe: async ({ client, id }) => (await client(Transfer).describeServer({ ServerId: id.split("/")[1] })).Server,
+    observe: async ({ client, id }) =>
+      (await client(Transfer).listServers({})).Servers!.find(({ ServerId }) => id.endsWith(ServerId!)),
     states: [
       [{ Domain: "S3" }, { Domain: "S3" }],
       [{ Domain: "EFS" }, { Domain: "EFS" }],

@@ -20,8 +20,9 @@ export default [
     observe: async ({ client }) => (await client(Organizations).describeOrganization({})).Organization,
     states: [
       [{}, { FeatureSet: "ALL" }],
-      [{ FeatureSet: "ALL" }, { FeatureSet: "ALL" }],
+      [{}, { FeatureSet: "ALL" }],
     ],
+    isFixed: true,
   },
   {
     type: "AWS::Organizations::OrganizationalUnit",
