@@ -12,6 +12,7 @@ import { PACKAGE_ROOT } from "../cli/package.js";
 import { definitions } from "../crds/definitions.js";
 import { generateValuesSchema } from "./generators/chart.js";
 import { generateConstraints } from "./generators/constraints.js";
+import { generateTypesPage } from "./generators/types-page.js";
 
 function manifests(annotations?: Record<string, string>): string {
   const documents = definitions()
@@ -24,6 +25,7 @@ const files: Record<string, string> = {
   "crds/definitions.generated.yaml": manifests(),
   "charts/stackyard/files/definitions.generated.yaml": manifests({ "helm.sh/resource-policy": "keep" }),
   "charts/stackyard/values.schema.json": generateValuesSchema(),
+  "docs/types.generated.md": generateTypesPage(),
   "api-gateway/cloudformation/constraints.generated.json": await generateConstraints("cloudformation"),
   "api-gateway/ecr/constraints.generated.json": await generateConstraints("ecr", Object.keys(ECR)),
   "api-gateway/lambda/constraints.generated.json": await generateConstraints("lambda", Object.keys(LAMBDA)),

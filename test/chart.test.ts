@@ -53,7 +53,11 @@ test("every option, under the longest release name", async () => {
       operator: { shards: ["twelve-chars"], extraEnv: [{ name: "A", value: "1" }] },
       gateway: { hostNames: ["aws.internal"], service: { port: 80 } },
       storage: { accessMode: "ReadWriteMany", className: "shared" },
-      backend: { type: "external", url: "http://emulator:5000" },
+      backend: {
+        type: "external",
+        url: "http://emulator:5000",
+        services: { dynamodb: "http://tables:8000", kinesis: "none" },
+      },
       runners: { extraEgress: [{ to: [peer] }] },
       networkPolicy: { clients: [peer], scrapers: [peer] },
       ingress: { enabled: true, host: "aws.example.test", className: "edge", tlsSecretName: "tls" },
@@ -66,7 +70,7 @@ test("every option, under the longest release name", async () => {
   await expectAccepted(objects);
   expect([named("Secret"), named("PodDisruptionBudget").length]).toEqual([[], 3]);
   expect(find("Deployment", "-backend")).toBeUndefined();
-  expect(env.STACKYARD_BACKEND).toBe("http://emulator:5000");
+  expect(env.STACKYARD_BACKEND).toBe("http://emulator:5000,dynamodb=http://tables:8000,kinesis=none");
   expect(readSettings(env)).toMatchObject({ deletedStackRetentionSeconds: 2_000_000, settleSeconds: 0 });
   expect(readS3Settings(env).hostNames).toEqual(expect.arrayContaining(["aws.internal", "aws.example.test"]));
   const runners = JSON.parse(env.STACKYARD_RUNNER_PODS);

@@ -53,11 +53,13 @@ storage:
   accessMode: ReadWriteOnce
   existingClaim: ""
 
-# The emulator for the services that are not built in. The gateway forwards nothing to it yet.
+# The emulator for the services that are not built in.
 backend:
   # moto runs one in the release, external uses `url`, and none only records those services' resources.
   type: moto
   url: ""
+  # Exceptions by signing name, each a URL or none. For example: { dynamodb: "http://dynamodb.dev.svc:8000" }
+  services: {}
   resources:
     requests: { cpu: 50m, memory: 256Mi }
 

@@ -43,6 +43,7 @@ const values = z.strictObject({
   backend: z.strictObject({
     type: z.enum(["moto", "external", "none"]),
     url: z.string().regex(/^(https?:\/\/.+)?$/),
+    services: z.record(z.string().regex(/^[a-z0-9-]+$/), z.string().regex(/^(none|https?:\/\/[^,]+)$/)),
     resources,
   }),
   runners: z.strictObject({ idleSeconds: z.int().min(1).max(86_400), resources, extraEgress: objects }),

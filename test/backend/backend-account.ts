@@ -56,6 +56,22 @@ export class BackendAccount extends LambdaAccount {
     );
   }
 
+  /** A deployment that must fail and roll back. Gives the reasons. */
+  async refused(Resources: object) {
+    const before = this.isDeployed ? (await this.failures()).length : 0;
+    const stack = await (this.isDeployed ? this.update("app", { Resources }) : this.create("app", { Resources }));
+    expect(stack.StackStatus).toMatch(/^(UPDATE_)?ROLLBACK_COMPLETE$/);
+    return (await this.failures()).slice(before).join("\n");
+  }
+
+  /** An update that goes through, and is then rolled back. */
+  async spoil(Resources: object) {
+    await this.fault({ logicalId: "Spoiler", message: "Spoiled" });
+    expect(
+      await this.refused({ ...Resources, Spoiler: { Type: "AWS::CDK::Metadata", DependsOn: Object.keys(Resources) } }),
+    ).toBe("Spoiled");
+  }
+
   async failures(stack = "app") {
     const failed = (await this.events(stack)).filter(({ ResourceStatus }) => ResourceStatus!.endsWith("FAILED"));
     return failed.map(({ ResourceStatusReason }) => ResourceStatusReason);

@@ -115,6 +115,9 @@ http://{{ include "stackyard.name" . }}-backend.{{ .Release.Namespace }}.svc.{{ 
 {{- else -}}
 none
 {{- end -}}
+{{- range $service, $url := .Values.backend.services -}}
+,{{ $service }}={{ $url }}
+{{- end -}}
 {{- end }}
 
 {{- define "stackyard.mounts" -}}

@@ -76,7 +76,7 @@ export default [
       });
       return Buffer.from(schema!)
         .toString()
-        .match(/one|two/g);
+        .match(/\b(one|two)\b/g);
     },
     states: [
       [{ ApiId, Definition: "type Query { one: String }" }, ["one"]],

@@ -1,0 +1,67 @@
+// The manual's page of every type's tier and limits.
+import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
+import { BUILT_IN } from "../../provisioners/index.js";
+import { typeNames } from "../../provisioners/registry/index.js";
+
+/** The operator does these itself. */
+const OWN_TYPES = {
+  "AWS::CloudFormation::CustomResource": "custom-resources.md",
+  "AWS::CloudFormation::Stack": "differences.md",
+  "AWS::CloudFormation::WaitCondition": "custom-resources.md#waits",
+  "AWS::CloudFormation::WaitConditionHandle": "custom-resources.md#waits",
+  "Custom::*": "custom-resources.md",
+};
+const PAGES: Record<string, string | undefined> = { CloudFormation: "transforms.md", Lambda: "functions.md" };
+
+const serviceOf = (type: string): string => type.split("::").slice(0, -1).join("::");
+const table = (header: string[], rows: string[][]): string =>
+  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+
+function liveRows(): string[][] {
+  const builtIn = [...BUILT_IN.keys()].map((type) => [type, PAGES[type.split("::")[1] ?? ""] ?? "services.md"]);
+  const rows = [
+    ...[...builtIn, ...Object.entries(OWN_TYPES)].map(([type = "", page = ""]) => [
+      type,
+      "built-in",
+      `See [${page}](${page}).`,
+    ]),
+    ...[...BACKEND_TYPES].map(([type, { limits = "", isFussy }]) => [
+      type,
+      isFussy ? "backend, or recorded" : "backend",
+      limits,
+    ]),
+  ];
+  return rows
+    .sort(([one = ""], [other = ""]) => (one < other ? -1 : 1))
+    .map(([type = "", ...rest]) => [`\`${type}\``, ...rest]);
+}
+
+function recordedRows(): string[][] {
+  const recorded = [...typeNames()]
+    .filter((type) => !BUILT_IN.has(type) && !BACKEND_TYPES.has(type) && !(type in OWN_TYPES))
+    .sort();
+  const services = [...new Set(recorded.map(serviceOf))].filter((service) => service !== "AWS::Serverless");
+  const namesIn = (service: string): string[] =>
+    recorded.filter((type) => serviceOf(type) === service).map((type) => type.slice(service.length + 2));
+  return services.map((service) => [`\`${service}\``, namesIn(service).join(", ")]);
+}
+
+export function generateTypesPage(): string {
+  return `<!-- Generated from the provisioners by \`make generate\`. -->
+
+# Resource types
+
+[The backend](backend.md#tiers) explains the tiers. A type marked "backend, or recorded" is one of which moto refuses
+many valid resources. Such a resource is recorded, with moto's refusal in its status reason.
+
+## Live
+
+${table(["Type", "Tier", "Limits"], liveRows())}
+
+## Recorded
+
+Nothing runs behind these, and no service's API lists them.
+
+${table(["Service", "Types"], recordedRows())}
+`;
+}

@@ -1,0 +1,60 @@
+// The orders example, with the real CDK and AWS CLI, and moto behind the gateway.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { PACKAGE_ROOT } from "../../cli/package.js";
+import { Account, eventually, outputsOf } from "../support/account.js";
+import { runCdk } from "../support/cdk.js";
+import { makeTemporaryDir, startDev } from "../support/control-plane.js";
+
+const APP = join(PACKAGE_ROOT, "examples/cdk-orders");
+const LISTINGS = [
+  ["apigatewayv2", "get-apis", "Items"],
+  ["dynamodb", "list-tables", "TableNames"],
+  ["lambda", "list-event-source-mappings", "EventSourceMappings"],
+  ["sns", "list-subscriptions", "Subscriptions"],
+  ["sns", "list-topics", "Topics"],
+  ["sqs", "list-queues", "QueueUrls"],
+] as const;
+
+let dev: Awaited<ReturnType<typeof startDev>>;
+
+beforeAll(async () => {
+  dev = await startDev({ stateDir: makeTemporaryDir(), backend: "moto" });
+});
+
+afterAll(async () => {
+  await dev.stop();
+  rmSync(dev.stateDir, { recursive: true, force: true });
+});
+
+function counts(account: Account) {
+  return Promise.all(
+    LISTINGS.map(
+      async ([service, command, member]) =>
+        JSON.parse((await account.aws(service, command)) || "{}")[member]?.length ?? 0,
+    ),
+  );
+}
+
+test("an order that is posted ends up in the table, which no other account sees", { timeout: 400_000 }, async () => {
+  const [account, other] = [new Account({ stackyard: dev }), new Account({ stackyard: dev })];
+  await runCdk(account, APP, ["bootstrap"]);
+  await runCdk(account, APP, ["deploy", "--require-approval=never"]);
+  const { ApiUrl, TableName } = outputsOf(await account.describe("Orders"));
+
+  const response = await fetch(`${ApiUrl}/orders`, { method: "POST", body: JSON.stringify({ item: "kettle" }) });
+  expect(response.status).toBe(202);
+  const { id } = await response.json();
+  await eventually(async () => {
+    const { Items } = JSON.parse(await account.aws("dynamodb", "scan", "--table-name", TableName!));
+    expect(Items).toEqual([{ id: { S: id }, item: { S: "kettle" } }]);
+  });
+  expect(await counts(account)).toEqual([1, 1, 1, 1, 1, 2]);
+
+  expect(await counts(other)).toEqual([0, 0, 0, 0, 0, 0]);
+  await expect(other.aws("dynamodb", "scan", "--table-name", TableName!)).rejects.toThrow("ResourceNotFoundException");
+
+  await runCdk(account, APP, ["destroy", "--force"]);
+  expect(await counts(account)).toEqual([0, 0, 0, 0, 0, 0]);
+});
