@@ -35,6 +35,8 @@ export interface Intent {
 export interface Records {
   /** Whether another resource of this type and region has the id. */
   claims(physicalId: string): boolean;
+  /** Whether a resource of any type has the id. */
+  knows(physicalId: string): boolean;
   /** Those in the recorded tier. */
   recorded(): { type: string; physicalId: string }[];
 }

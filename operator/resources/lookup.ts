@@ -42,6 +42,7 @@ export function recordsFor({ resources }: Cluster, { metadata, spec }: CloudReso
         ({ spec: { type, region }, status }) =>
           type === spec.type && region === spec.region && (status?.restoredAs ?? status?.physicalId) === physicalId,
       ),
+    knows: (physicalId) => others().some(({ status }) => status?.physicalId === physicalId),
     recorded: () =>
       others().flatMap(({ spec: { type }, status }) =>
         status?.tier === "recorded" && status.physicalId ? [{ type, physicalId: status.physicalId }] : [],

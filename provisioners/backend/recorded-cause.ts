@@ -1,8 +1,10 @@
-// A backend knows nothing of recorded resources, and refuses what refers to one. That is not the template's fault.
+// When a backend's refusal is not the template's fault, the resource is recorded instead.
 import { textsWithin } from "../../crds/json.js";
 import { isRefusal } from "../live/errors.js";
 import type { Target } from "../provisioner.js";
 import { saysGone } from "./gone.js";
+
+const NETWORK_ID = /^(vpc|subnet|sg|rtb|igw|nat|acl|eni|eipalloc|pcx|tgw|vgw|pl)-[0-9a-f]+$/;
 
 /** Why the resource is to be recorded too, if that is what the error comes down to. */
 export function recordedCause(error: unknown, { properties, records }: Target): string | undefined {
@@ -15,7 +17,15 @@ export function recordedCause(error: unknown, { properties, records }: Target): 
       (text) => text === id || (text.startsWith("arn:") && [`/${id}`, `:${id}`].some((end) => text.endsWith(end))),
     );
   const cause = records?.recorded().find(({ physicalId }) => isMentioned(physicalId) && blames(physicalId));
-  return cause && `It refers to an ${cause.type} that the backend does not have, because that is recorded only.`;
+  if (cause) return `It refers to an ${cause.type} that the backend does not have, because that is recorded only.`;
+  // Templates name the networks of real accounts, in parameters and in the CDK's context.
+  const isMissing = saysGone(error) || /not found|does not exist/.test(error.message);
+  const foreign = texts.find(
+    (text) => NETWORK_ID.test(text) && error.message.includes(text) && records?.knows(text) === false,
+  );
+  return isMissing && foreign
+    ? `It refers to ${foreign}, which no stack here has made. On AWS that must exist.`
+    : undefined;
 }
 
 export function refusalCause(error: unknown): string | undefined {

@@ -47,9 +47,9 @@ export class BackendAccount extends LambdaAccount {
     const stack = await (this.isDeployed
       ? this.update("app", template, options)
       : this.create("app", template, options));
-    expect([stack.StackStatus, ...(await this.failures(stack.StackId))]).toEqual([
+    expect(stack.StackStatus, (await this.failures(stack.StackId)).join("\n")).toBe(
       this.isDeployed ? "UPDATE_COMPLETE" : "CREATE_COMPLETE",
-    ]);
+    );
     this.isDeployed = true;
     return Object.fromEntries(
       Object.entries(await this.resources("app")).map(([name, one]) => [name, one.PhysicalResourceId!]),

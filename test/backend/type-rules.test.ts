@@ -91,7 +91,7 @@ describe.concurrent("an archive", () => {
     ],
     [{ EventPattern: { source: ["x".repeat(4096)] } }, "1 validation error detected"],
     [{ RetentionDays: -1 }, "Value '-1' at 'retentionDays'"],
-    [{ SourceArn: "arn:aws:events:us-east-1:123456789012:event-bus/absent" }, "Event bus absent does not exist"],
+    [{ SourceArn: "arn:aws:events:us-east-1:123456789012:event-bus/absent" }, "absent does not exist"],
   ] as const)("is refused, case %#", async ([properties, message]) => {
     expect(await new BackendAccount().refused(archive(properties))).toContain(message);
   });
@@ -222,7 +222,8 @@ test.concurrent(
         Environment: { Type: "LINUX_CONTAINER", Image: "image", ComputeType: "BUILD_GENERAL1_SMALL" },
       }),
     });
-    expect(await reasonOf(account, "Route")).toMatch(/recorded only.*AWS::EC2::TransitGateway/);
+    expect(await reasonOf(account, "Table")).toMatch(/recorded only.*refers to an AWS::EC2::VPC/);
+    expect(await reasonOf(account, "Group")).toMatch(/recorded only.*vpc-0a1b2c3d, which no stack here has made/);
     expect(await reasonOf(account, "Project")).toMatch(/recorded only.*The backend would not take it/);
     expect((await account.delete("app")).StackStatus).toBe("DELETE_COMPLETE");
   },

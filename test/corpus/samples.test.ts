@@ -61,12 +61,15 @@ test.concurrent.for(Object.keys(SAMPLES))("%s deploys and deletes", async (path,
   const account = new Account();
   const text = readCorpus("aws-samples", path);
   const sample = readDocument(text) as unknown as Sample;
-  const values = { "AWS::Region": account.region, "AWS::Partition": "aws", ...SAMPLES[path] };
+  // AWS refuses the corpus's own value, which is no queue's ARN.
+  const given = { ...SAMPLES[path]! };
+  if (given.SubscriptionEndPoint) given.SubscriptionEndPoint = `arn:aws:sqs:${account.region}:${account.id}:sample`;
+  const values = { "AWS::Region": account.region, "AWS::Partition": "aws", ...given };
   const resources = switchedOn(sample.Resources, sample, values);
   await createGivenBuckets(account, sample, values);
 
   const stack = await account.create("sample", text, {
-    Parameters: parameters(SAMPLES[path]!),
+    Parameters: parameters(given),
     Capabilities: ["CAPABILITY_NAMED_IAM", "CAPABILITY_AUTO_EXPAND"],
   });
   expect(stack.StackStatus, await failures(account, "sample")).toBe("CREATE_COMPLETE");

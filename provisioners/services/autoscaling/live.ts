@@ -95,6 +95,7 @@ function groupTags({ id, target }: Addressed<AutoScaling>, keys: string[]): Tag[
 const AutoScalingGroup = declare(autoScaling, {
   read: async ({ api, id }) =>
     (await api.describeAutoScalingGroups({ AutoScalingGroupNames: [id] })).AutoScalingGroups?.[0],
+  isFussy: true,
   create: (call) =>
     call.send("createAutoScalingGroup", { AutoScalingGroupName: call.resource.name }, groupSettings(call)),
   async update(change) {

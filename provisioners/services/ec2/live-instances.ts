@@ -43,6 +43,7 @@ export const Instance = declare(ec2, {
     async (api, ids) => (await instancesOf(api, ids)).filter(isRunningOrStopped),
     (one) => one.InstanceId,
   ),
+  isFussy: true,
   async create(call) {
     const from = only(call.properties, LAUNCHED_WITH);
     if (from.NetworkInterfaces)
