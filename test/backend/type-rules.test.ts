@@ -207,14 +207,10 @@ test.concurrent(
   async () => {
     const account = new BackendAccount();
     await account.deploy({
-      Vpc,
-      Table: needed("EC2::RouteTable", inVpc),
-      Hub: needed("EC2::TransitGateway"),
-      Route: needed("EC2::Route", {
-        RouteTableId: ref("Table"),
-        DestinationCidrBlock: "10.9.0.0/16",
-        TransitGatewayId: ref("Hub"),
-      }),
+      Pool: needed("EC2::IPAMPool", { AddressFamily: "ipv4", IpamScopeId: "ipam-scope-1" }),
+      Pooled: needed("EC2::VPC", { Ipv4IpamPoolId: ref("Pool"), Ipv4NetmaskLength: 16 }),
+      Table: needed("EC2::RouteTable", { VpcId: ref("Pooled") }),
+      Group: needed("EC2::SecurityGroup", { VpcId: "vpc-0a1b2c3d", GroupDescription: "in a real account's network" }),
       Project: needed("CodeBuild::Project", {
         ServiceRole: account.role,
         Source: { Type: "CODEPIPELINE" },
