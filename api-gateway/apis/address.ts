@@ -10,6 +10,7 @@ import type { Interceptor } from "../backend/interceptors.js";
 const API_PATH = "/_stackyard/apis";
 const IN_PATH = new RegExp(`^${API_PATH}/(\\d{12})/([a-z0-9-]+)/(\\w+)(/.*)?$`);
 const IN_HOST = /^(\w+)\.execute-api\.([a-z0-9-]+)\./;
+const MISS_TTL_MS = 2000;
 const API_TYPES = ["AWS::ApiGateway::RestApi", "AWS::ApiGatewayV2::Api"];
 
 export interface ApiAddress {
@@ -37,15 +38,18 @@ export function addressReader(client: KubeClient): (request: Request) => Promise
     return { accountId: found?.spec.stackId.split(":")[4] };
   }
 
+  async function ownerOf(key: string): Promise<string | undefined> {
+    const { accountId } = (await owners.fetch(key)) ?? {};
+    if (!accountId && owners.getRemainingTTL(key) > MISS_TTL_MS) owners.set(key, {}, { ttl: MISS_TTL_MS });
+    return accountId;
+  }
+
   return async (request) => {
     const [, accountId, region = "", apiId = "", path = "/"] = IN_PATH.exec(request.path) ?? [];
     if (accountId) return isRegion(region) ? { accountId, region, apiId, path } : undefined;
     const [, id = "", inRegion = ""] = IN_HOST.exec(request.headers.host ?? "") ?? [];
     if (!isRegion(inRegion)) return undefined;
-    const key = `${id} ${inRegion}`;
-    const owner = await owners.fetch(key);
-    if (!owner?.accountId && owners.getRemainingTTL(key) > 2000) owners.set(key, {}, { ttl: 2000 });
-    return { accountId: owner?.accountId, region: inRegion, apiId: id, path: request.path };
+    return { accountId: await ownerOf(`${id} ${inRegion}`), region: inRegion, apiId: id, path: request.path };
   };
 }
 

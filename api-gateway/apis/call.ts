@@ -4,7 +4,7 @@ import type { Signer } from "../auth/signer.js";
 import { AwsError } from "../errors.js";
 import { findFunction } from "../lambda/functions.js";
 import { invokeFound, type InvokeResult } from "../lambda/invoke.js";
-import { checkSender } from "../lambda/policy.js";
+import { checkSender, type Sender } from "../lambda/policy.js";
 import { eventFor, requestTime } from "../lambda/urls/payload.js";
 import type { Context } from "../service.js";
 
@@ -63,7 +63,7 @@ export interface Callee {
   /** With a role, the function's own policy does not matter. */
   role: string | undefined;
   /** The policy must allow one of them. */
-  sourceArns: string[];
+  sourceArns: [string, ...string[]];
   timeoutMs?: number;
 }
 
@@ -78,8 +78,8 @@ export async function invoke(
     const target = await findFunction(context, {
       FunctionName: /arn:[^:]+:lambda:[^/]+$|(?<=functions\/)[^/]+/.exec(filled)?.[0],
     });
-    const senders = sourceArns.map((sourceArn) => ({ service: "apigateway", sourceArn }));
-    if (!role) checkSender(target, ...senders);
+    const senderAt = (sourceArn: string): Sender => ({ service: "apigateway", sourceArn });
+    if (!role) checkSender(target, senderAt(sourceArns[0]), ...sourceArns.slice(1).map(senderAt));
     return await invokeFound(context, target, JSON.stringify(event), { signal });
   } catch (error) {
     if (signal.aborted) throw new ApiError(504, "Endpoint request timed out");
@@ -95,10 +95,22 @@ function grouped(pairs: [string, string][]): [Record<string, string> | null, Rec
 
 const unlessEmpty = (map: object = {}): object | undefined => (Object.keys(map).length > 0 ? map : undefined);
 
+function identityOf(request: Request, { iam, apiKey }: Identity): object {
+  const {
+    accessKey = null,
+    accountId = null,
+    callerId: caller = null,
+    userId: user = null,
+    userArn = null,
+  } = iam ?? {};
+  const client = { sourceIp: request.socket.remoteAddress, userAgent: request.get("User-Agent") ?? null };
+  return { accessKey, accountId, apiKey, caller, user, userArn, ...client };
+}
+
 /** Payload format 1.0. */
 export function proxyEvent(
   call: ApiCall,
-  { iam, apiKey, authorizer }: Identity,
+  identity: Identity,
   body?: Buffer,
   isBase64 = false,
 ): Record<string, unknown> {
@@ -122,20 +134,11 @@ export function proxyEvent(
     requestContext: {
       accountId: context.location.accountId,
       apiId,
-      authorizer,
+      authorizer: identity.authorizer,
       domainName: request.headers.host,
       domainPrefix: apiId,
       httpMethod: request.method,
-      identity: {
-        accessKey: iam?.accessKey ?? null,
-        accountId: iam?.accountId ?? null,
-        apiKey,
-        caller: iam?.callerId ?? null,
-        sourceIp: request.socket.remoteAddress,
-        user: iam?.userId ?? null,
-        userAgent: request.get("User-Agent") ?? null,
-        userArn: iam?.userArn ?? null,
-      },
+      identity: identityOf(request, identity),
       path: call.fullPath,
       protocol: `HTTP/${request.httpVersion}`,
       requestId: context.requestId,

@@ -1,6 +1,6 @@
 // A REST API's stage serves the API as it was when it was deployed. A backend remembers nothing of that.
 import type { Authorizer, Resource } from "@aws-sdk/client-api-gateway";
-import { allPages } from "../../provisioners/backend/values.js";
+import { allPages } from "../../crds/pages.js";
 import type { Interceptor } from "../backend/interceptors.js";
 import { getRest, jsonIn } from "../backend/own-calls.js";
 import { layout } from "../lambda/record.js";

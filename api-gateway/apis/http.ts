@@ -1,7 +1,7 @@
 // Serves an HTTP API. Its shapes are as they are on the wire, where the SDK's names begin with capitals.
 import type * as api from "@aws-sdk/client-apigatewayv2";
+import { allPages } from "../../crds/pages.js";
 import { mapValues } from "../../operator/engine/values.js";
-import { allPages } from "../../provisioners/backend/values.js";
 import { MAX_PAYLOAD_BYTES } from "../../runner/protocol.js";
 import { getRest } from "../backend/own-calls.js";
 import { corsHeaders, isPreflight } from "../lambda/urls/cors.js";
@@ -12,6 +12,7 @@ import {
   apiArn,
   type ApiCall,
   ApiError,
+  type Callee,
   httpEvent,
   type Identity,
   type Incoming,
@@ -115,7 +116,7 @@ async function integrate(call: ApiCall, route: Wire<api.Route>): Promise<Reply> 
   // Permissions name the route as it is declared.
   const declared =
     call.routeKey === "$default" ? call.routeKey : `${request.method}${call.routeKey.replace(/^\w+ /, "")}`;
-  const sourceArns = [apiArn(call, `${call.stage}/${declared}`), methodArn(call)];
+  const sourceArns: Callee["sourceArns"] = [apiArn(call, `${call.stage}/${declared}`), methodArn(call)];
   const { failed, payload } = await invoke(call, { uri, role, sourceArns, timeoutMs }, event);
   const reply = failed ? undefined : replyOf(payload, format);
   if (!reply)
@@ -125,6 +126,21 @@ async function integrate(call: ApiCall, route: Wire<api.Route>): Promise<Reply> 
       failed ? "The function failed." : "The function's answer is malformed.",
     );
   return reply;
+}
+
+function routeFor(
+  routes: Wire<api.Route>[],
+  wanted: string,
+  path: string,
+): { route: Wire<api.Route>; parameters: Record<string, string> } {
+  const templates = routes.flatMap((route) => {
+    const [method = "", template] = route.routeKey?.split(" ") ?? [];
+    return template ? [{ ...route, method, path: template }] : [];
+  });
+  const { route = routes.find(({ routeKey }) => routeKey === "$default"), parameters = {} } =
+    findRoute(templates, wanted, path) ?? {};
+  if (!route) throw new ApiError(404, "Not Found", "The API has no such route.");
+  return { route, parameters };
 }
 
 export async function serveHttpApi(
@@ -154,13 +170,7 @@ export async function serveHttpApi(
   if (cors) response.set(corsHeaders(cors, request));
   if (cors && isPreflight(request)) return { status: 204, headers: [], body: Buffer.alloc(0) };
 
-  const templates = routes.flatMap((route) => {
-    const [method = "", template] = route.routeKey?.split(" ") ?? [];
-    return template ? [{ ...route, method, path: template }] : [];
-  });
-  const { route = routes.find(({ routeKey }) => routeKey === "$default"), parameters = {} } =
-    findRoute(templates, request.method, path) ?? {};
-  if (!route) throw new ApiError(404, "Not Found", "The API has no such route.");
+  const { route, parameters } = routeFor(routes, request.method, path);
   const reply = await integrate(
     { ...incoming, stage, variables, path, parameters, routeKey: route.routeKey ?? "" },
     route,

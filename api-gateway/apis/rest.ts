@@ -9,7 +9,7 @@ import type {
   UsagePlan,
   UsagePlanKey,
 } from "@aws-sdk/client-api-gateway";
-import { asMap } from "../../provisioners/backend/input.js";
+import { asMap } from "../../provisioners/registry/values.js";
 import { MAX_PAYLOAD_BYTES } from "../../runner/protocol.js";
 import { getRest } from "../backend/own-calls.js";
 import { type Reply, replyOf } from "../lambda/urls/payload.js";
@@ -19,6 +19,7 @@ import { askAuthorizer, checkSignature, hasScope, identitiesOf, unauthorized, ve
 import {
   type ApiCall,
   ApiError,
+  type Callee,
   type Identity,
   type Incoming,
   invoke,
@@ -30,6 +31,14 @@ import { deployed, restItems } from "./deployments.js";
 import { findRoute } from "./matching.js";
 
 const NO_TOKEN = "Missing Authentication Token";
+
+async function checkPoolToken(call: ApiCall, token: string, pools: string[], scopes: string[]): Promise<Identity> {
+  const claims = await verifyToken(call, token, pools);
+  const use = scopes.length > 0 ? "access" : "id";
+  if (claims.token_use !== use || !hasScope(claims, scopes))
+    throw unauthorized(`The method takes an ${use} token with its scopes.`);
+  return { authorizer: { claims } };
+}
 
 async function authorize(call: ApiCall, method: Method, authorizers: Authorizer[]): Promise<Identity> {
   if ((method.authorizationType ?? "NONE") === "NONE") return {};
@@ -47,13 +56,7 @@ async function authorize(call: ApiCall, method: Method, authorizers: Authorizer[
   const sources =
     identitySource?.split(",").filter(Boolean) ?? (type === "REQUEST" ? [] : ["method.request.header.Authorization"]);
   const [token = ""] = identitiesOf(call, sources);
-  if (type === "COGNITO_USER_POOLS") {
-    const claims = await verifyToken(call, token, providerARNs);
-    const use = method.authorizationScopes?.length ? "access" : "id";
-    if (claims.token_use !== use || !hasScope(claims, method.authorizationScopes ?? []))
-      throw unauthorized(`The method takes an ${use} token with its scopes.`);
-    return { authorizer: { claims } };
-  }
+  if (type === "COGNITO_USER_POOLS") return checkPoolToken(call, token, providerARNs, method.authorizationScopes ?? []);
   const event = {
     type,
     methodArn: methodArn(call),
@@ -98,8 +101,44 @@ function mockReply({ requestTemplates, integrationResponses }: Integration): Rep
   return { status: Number(chosen.statusCode), headers, body: Buffer.from(body) };
 }
 
+async function integrate(
+  call: ApiCall,
+  integration: Integration,
+  identity: Identity,
+  binaryMediaTypes: string[],
+): Promise<Reply> {
+  const { request, response } = call;
+  if (integration.type === "MOCK") return mockReply(integration);
+  if (integration.type !== "AWS_PROXY") throw notServed(`integrations of the type ${integration.type ?? "none"}`);
+  inviteBody(request, response);
+  const isBinary = binaryMediaTypes.some((type) =>
+    matchesWildcard(type, request.get("Content-Type")?.split(";")[0] ?? "/"),
+  );
+  const event = proxyEvent(call, identity, await readBody(request, MAX_PAYLOAD_BYTES), isBinary);
+  // A permission may name the path as it was called, or as it is declared.
+  const sourceArns: Callee["sourceArns"] = [
+    methodArn(call),
+    methodArn({ ...call, path: call.routeKey.replace(/^\w+ /, "") }),
+  ];
+  const callee = {
+    uri: integration.uri,
+    role: integration.credentials,
+    sourceArns,
+    timeoutMs: integration.timeoutInMillis,
+  };
+  const { failed, payload } = await invoke(call, callee, event);
+  const reply = failed ? undefined : replyOf(payload, "1.0");
+  if (!reply)
+    throw new ApiError(
+      502,
+      "Internal server error",
+      failed ? "The function failed." : "The function's answer is malformed.",
+    );
+  return reply;
+}
+
 export async function serveRestApi(incoming: Incoming, { binaryMediaTypes = [] }: RestApi): Promise<Reply> {
-  const { context, request, response, apiId } = incoming;
+  const { context, request, apiId } = incoming;
   const [, stage = "", path = "/"] = /^\/([\w-]+)(\/.*)?$/.exec(incoming.fullPath) ?? [];
   const found = stage ? await getRest<Stage>(context, "apigateway", `/restapis/${apiId}/stages/${stage}`) : undefined;
   if (!found?.deploymentId) throw new ApiError(403, "Forbidden", `The API has no stage "${stage}".`);
@@ -125,29 +164,5 @@ export async function serveRestApi(incoming: Incoming, { binaryMediaTypes = [] }
   const identity = await authorize(call, route.settings, authorizers);
   if (route.settings.apiKeyRequired) identity.apiKey = await checkKey(call);
 
-  const integration = route.settings.methodIntegration ?? {};
-  if (integration.type === "MOCK") return mockReply(integration);
-  if (integration.type !== "AWS_PROXY") throw notServed(`integrations of the type ${integration.type ?? "none"}`);
-  inviteBody(request, response);
-  const isBinary = binaryMediaTypes.some((type) =>
-    matchesWildcard(type, request.get("Content-Type")?.split(";")[0] ?? "/"),
-  );
-  const event = proxyEvent(call, identity, await readBody(request, MAX_PAYLOAD_BYTES), isBinary);
-  // A permission may name the path as it was called, or as it is declared.
-  const sourceArns = [methodArn(call), methodArn({ ...call, path: route.path })];
-  const callee = {
-    uri: integration.uri,
-    role: integration.credentials,
-    sourceArns,
-    timeoutMs: integration.timeoutInMillis,
-  };
-  const { failed, payload } = await invoke(call, callee, event);
-  const reply = failed ? undefined : replyOf(payload, "1.0");
-  if (!reply)
-    throw new ApiError(
-      502,
-      "Internal server error",
-      failed ? "The function failed." : "The function's answer is malformed.",
-    );
-  return reply;
+  return integrate(call, route.settings.methodIntegration ?? {}, identity, binaryMediaTypes);
 }

@@ -33,7 +33,10 @@ export function apiRoutes(
 ): RequestHandler {
   const addressOf = addressReader(client);
   return async (request, response, next) => {
-    if (!isForApi(request)) return next();
+    if (!isForApi(request)) {
+      next();
+      return;
+    }
     try {
       const address = await addressOf(request);
       if (!address?.accountId) throw unknownApi();

@@ -3,12 +3,9 @@ import { randomUUID } from "node:crypto";
 import type { DescribeDeliveryStreamOutput } from "@aws-sdk/client-firehose";
 import type { S3 } from "@aws-sdk/client-s3";
 import { backendFor } from "../../crds/backends.js";
+import { startSession } from "../../crds/credentials/sessions.js";
 import { DEFAULT_REGION } from "../../crds/names.js";
-import { asMap } from "../../provisioners/backend/input.js";
-import { s3Client } from "../../provisioners/live/clients.js";
-import type { Connection } from "../../provisioners/live/connection.js";
-import { isRefusal } from "../../provisioners/live/errors.js";
-import { objectsIn, textAt } from "../../provisioners/registry/values.js";
+import { asMap, objectsIn, textAt } from "../../provisioners/registry/values.js";
 import { AwsError } from "../errors.js";
 import { parsedIfJson } from "../events/patterns.js";
 import type { Context } from "../service.js";
@@ -16,13 +13,31 @@ import { exchange, jsonAnswer } from "./exchange.js";
 import type { Intercepted, Interceptor } from "./interceptors.js";
 import { callJson } from "./own-calls.js";
 
-/** Clients are kept by connection. */
-const connections = new WeakMap<object, Connection>();
+const SESSION_SECONDS = 900;
 
-function ownS3({ endpoint, auth, location, s3 }: Context): Promise<S3> {
-  const connection = connections.get(s3) ?? { endpoint, auth };
-  connections.set(s3, connection);
-  return s3Client(connection, location);
+/** A store takes only HTTP requests, so the gateway calls itself. Resolves to why S3 refused, if it did. */
+async function inOwnS3(
+  { endpoint, auth, location }: Context,
+  work: (s3: S3) => Promise<unknown>,
+): Promise<string | undefined> {
+  const { S3: Client, S3ServiceException } = await import("@aws-sdk/client-s3");
+  const credentials = startSession(auth, { accountId: location.accountId, seconds: SESSION_SECONDS });
+  const s3 = new Client({
+    endpoint,
+    region: location.region,
+    credentials,
+    forcePathStyle: true,
+    defaultsMode: "standard",
+  });
+  try {
+    await work(s3);
+    return undefined;
+  } catch (error) {
+    if (error instanceof S3ServiceException && error.$fault === "client") return error.message;
+    throw error;
+  } finally {
+    s3.destroy();
+  }
 }
 
 function bucketIn({ action, request }: Intercepted): string | undefined {
@@ -38,12 +53,7 @@ export const provideStandInBuckets: Interceptor = async (call, forward) => {
   const { context, request } = call;
   const Bucket = bucketIn(call);
   if (!Bucket || !/^[\w.-]+$/.test(Bucket)) return forward();
-  try {
-    await (await ownS3(context)).headBucket({ Bucket });
-  } catch (error) {
-    if (isRefusal(error)) return forward();
-    throw error;
-  }
+  if ((await inOwnS3(context, (s3) => s3.headBucket({ Bucket }))) !== undefined) return forward();
   const backends = new Map([["s3", backendFor(context.backends, request.service) ?? null]]);
   const location = { ...context.location, region: DEFAULT_REGION };
   await exchange(
@@ -55,9 +65,11 @@ export const provideStandInBuckets: Interceptor = async (call, forward) => {
   return forward({ ...request, body: Buffer.from(text) });
 };
 
-export const writeRecordsToS3: Interceptor = async ({ action, context, request }, forward) => {
-  if (action !== "PutRecord" && action !== "PutRecordBatch") return forward();
-  const { DeliveryStreamName, Record = null, Records = [Record] } = asMap(parsedIfJson(request.body.toString()));
+/** Undefined unless the stream delivers to a bucket. */
+async function nextObjectOf(
+  context: Context,
+  DeliveryStreamName: unknown,
+): Promise<{ Bucket: string; Key: string } | undefined> {
   const described = await callJson<DescribeDeliveryStreamOutput>(
     context,
     "firehose",
@@ -66,24 +78,25 @@ export const writeRecordsToS3: Interceptor = async ({ action, context, request }
   );
   const {
     Destinations: [destination] = [],
-    DeliveryStreamName: name = "",
-    VersionId = "1",
+    DeliveryStreamName: name,
+    VersionId,
   } = described.DeliveryStreamDescription ?? {};
   const { BucketARN, Prefix = "" } =
     destination?.ExtendedS3DestinationDescription ?? destination?.S3DestinationDescription ?? {};
-  if (!BucketARN) return forward();
   const time = new Date().toISOString().split(/\D/).slice(0, 6);
   const Key = `${Prefix}${time.slice(0, 4).join("/")}/${[name, VersionId, ...time, randomUUID()].join("-")}`;
+  return BucketARN ? { Bucket: BucketARN.replace(/.*:/, ""), Key } : undefined;
+}
+
+export const writeRecordsToS3: Interceptor = async ({ action, context, request }, forward) => {
+  if (action !== "PutRecord" && action !== "PutRecordBatch") return forward();
+  const { DeliveryStreamName, Record = null, Records = [Record] } = asMap(parsedIfJson(request.body.toString()));
+  const place = await nextObjectOf(context, DeliveryStreamName);
+  if (!place) return forward();
   const chunks = objectsIn(Records).map((one) => Buffer.from(textAt(one, "Data") ?? "", "base64"));
-  await (
-    await ownS3(context)
-  )
-    .putObject({ Bucket: BucketARN.split(":").at(-1), Key, Body: Buffer.concat(chunks) })
-    .catch((error: unknown) => {
-      throw isRefusal(error)
-        ? new AwsError("InvalidArgumentException", `Stackyard cannot write to ${BucketARN}: ${error.message}`)
-        : error;
-    });
+  const refusal = await inOwnS3(context, (s3) => s3.putObject({ ...place, Body: Buffer.concat(chunks) }));
+  if (refusal !== undefined)
+    throw new AwsError("InvalidArgumentException", `Stackyard cannot write to ${place.Bucket}: ${refusal}`);
   const RequestResponses = chunks.map(() => ({ RecordId: randomUUID() }));
   return jsonAnswer({
     Encrypted: false,

@@ -11,8 +11,8 @@ import type {
 } from "@aws-sdk/client-eventbridge";
 import { isDeliverable } from "../../crds/event-targets.js";
 import { isJsonObject, type JsonObject } from "../../crds/json.js";
+import { allPages } from "../../crds/pages.js";
 import { isRegion, locate } from "../../operator/engine/regions.js";
-import { allPages } from "../../provisioners/backend/values.js";
 import { asText, objectsIn } from "../../provisioners/registry/values.js";
 import { jsonAnswer, kindOf } from "../backend/exchange.js";
 import type { Interceptor } from "../backend/interceptors.js";
@@ -43,6 +43,13 @@ export function eventOf(
   return { version: "0", id, "detail-type": DetailType, ...origin, resources: Resources, detail: parsedIfJson(Detail) };
 }
 
+function groupOf({ SqsParameters, KinesisParameters }: Target, event: JsonObject): string | undefined {
+  return (
+    SqsParameters?.MessageGroupId ??
+    (KinesisParameters && asText(atPath(event, KinesisParameters.PartitionKeyPath ?? "$.id")))
+  );
+}
+
 async function toTarget(
   context: Context,
   ruleArn: string,
@@ -50,7 +57,7 @@ async function toTarget(
   event: JsonObject,
   routing: Routing,
 ): Promise<void> {
-  const { Arn: arn = "", SqsParameters, KinesisParameters, DeadLetterConfig, RoleArn } = target;
+  const { Arn: arn = "", DeadLetterConfig, RoleArn } = target;
   const [, , service, region = "", accountId] = arn.split(":");
   if (!isDeliverable(arn) || (routing.onlyFunctions && service !== "lambda")) return;
   if (service === "events" && accountId === context.location.accountId && isRegion(region)) {
@@ -58,13 +65,10 @@ async function toTarget(
       await toRules({ ...context, location: locate(accountId, region) }, arn, event, { ...routing, isPassedOn: true });
     return;
   }
-  const group =
-    SqsParameters?.MessageGroupId ??
-    (KinesisParameters && asText(atPath(event, KinesisParameters.PartitionKeyPath ?? "$.id")));
   const sender = RoleArn ? undefined : { service: "events", sourceArn: ruleArn };
   await deliverOrDeadLetter(
     context,
-    { arn, body: inputFor(target, event, ruleArn), group, sender },
+    { arn, body: inputFor(target, event, ruleArn), group: groupOf(target, event), sender },
     DeadLetterConfig?.Arn,
   );
 }

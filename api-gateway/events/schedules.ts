@@ -1,7 +1,7 @@
 // Runs scheduled rules and the Scheduler's schedules, which a backend only stores. Each has a job that waits for its time.
 import { randomUUID } from "node:crypto";
 import type { PutRuleRequest, Rule } from "@aws-sdk/client-eventbridge";
-import type { GetScheduleOutput } from "@aws-sdk/client-scheduler";
+import type { GetScheduleOutput, Target } from "@aws-sdk/client-scheduler";
 import { isDeliverable } from "../../crds/event-targets.js";
 import { kindOf } from "../backend/exchange.js";
 import type { Interceptor } from "../backend/interceptors.js";
@@ -54,7 +54,7 @@ async function scheduledRule(context: Context, Name: string): Promise<Scheduled 
   };
 }
 
-function runSchedule(context: Context, { Arn = "", Target: target }: Schedule, dueAt: number): Promise<void> {
+function runSchedule(context: Context, Arn: string, target: Target, dueAt: number): Promise<void> {
   const entry = { Source: "aws.scheduler", DetailType: "Scheduled Event", Resources: [Arn], Time: dueAt / 1000 };
   const event = eventOf(context, randomUUID(), entry);
   const attributes = new Map([
@@ -63,18 +63,18 @@ function runSchedule(context: Context, { Arn = "", Target: target }: Schedule, d
     ["execution-id", event.id as string],
     ["attempt-number", "1"],
   ]);
-  const body = target?.Input?.replace(
+  const body = target.Input?.replace(
     /<aws\.scheduler\.([\w-]+)>/g,
     (token, name: string) => attributes.get(name) ?? token,
   );
-  const { Source = "", DetailType = "" } = target?.EventBridgeParameters ?? {};
+  const { Source = "", DetailType = "" } = target.EventBridgeParameters ?? {};
   const message = {
-    arn: target?.Arn ?? "",
+    arn: target.Arn ?? "",
     body: body ?? JSON.stringify(event),
-    group: target?.SqsParameters?.MessageGroupId ?? target?.KinesisParameters?.PartitionKey,
+    group: target.SqsParameters?.MessageGroupId ?? target.KinesisParameters?.PartitionKey,
     event: { Source, DetailType, Resources: [Arn] },
   };
-  return deliverOrDeadLetter(context, message, target?.DeadLetterConfig?.Arn);
+  return deliverOrDeadLetter(context, message, target.DeadLetterConfig?.Arn);
 }
 
 async function schedule(context: Context, name: string, group: string): Promise<Scheduled | undefined> {
@@ -83,12 +83,13 @@ async function schedule(context: Context, name: string, group: string): Promise<
     "scheduler",
     `/schedules/${encodeURIComponent(name)}?groupName=${encodeURIComponent(group)}`,
   );
-  if (!found?.ScheduleExpression || found.State === "DISABLED" || !isDeliverable(found.Target?.Arn ?? ""))
+  const target = found?.Target;
+  if (!target || !found.ScheduleExpression || found.State === "DISABLED" || !isDeliverable(target.Arn ?? ""))
     return undefined;
   const [start, end] = [found.StartDate, found.EndDate].map((seconds) => (seconds ? seconds * 1000 : undefined));
   return {
     timing: { expression: found.ScheduleExpression, timezone: found.ScheduleExpressionTimezone, start, end },
-    fire: (dueAt) => runSchedule(context, found, dueAt),
+    fire: (dueAt) => runSchedule(context, found.Arn ?? "", target, dueAt),
   };
 }
 

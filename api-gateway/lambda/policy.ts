@@ -26,10 +26,10 @@ function allows({ Principal, Action = "", Condition = {} }: Statement, { service
 }
 
 /** One of the senders must be allowed. */
-export function checkSender({ record, qualifier, arn }: Addressed, ...senders: Sender[]): void {
+export function checkSender({ record, qualifier, arn }: Addressed, ...senders: [Sender, ...Sender[]]): void {
   const statements = record.permissions.filter((one) => one.qualifier === qualifier).map(({ statement }) => statement);
   if (senders.some((sender) => statements.some((statement) => allows(statement, sender)))) return;
-  const [{ service = "", sourceArn = "" } = {}] = senders;
+  const [{ service, sourceArn }] = senders;
   throw new AwsError(
     "AccessDeniedException",
     `No permission of ${arn} lets ${service}.amazonaws.com invoke it for ${sourceArn}.`,

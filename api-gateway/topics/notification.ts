@@ -1,8 +1,7 @@
 // A published message, as a function gets it and as a filter policy sees it.
-import type { Json, JsonObject } from "../../crds/json.js";
+import type { Json } from "../../crds/json.js";
+import { asMap, asText } from "../../provisioners/registry/values.js";
 import { matchesPatternText, parsedIfJson } from "../events/patterns.js";
-import { asMap } from "../../provisioners/backend/input.js";
-import { asText } from "../../provisioners/registry/values.js";
 
 export interface Notification {
   Message: string;
@@ -46,7 +45,7 @@ export function passesFilter(
       name,
       Type.startsWith("Number") ? Number(Value) : Type === "String.Array" ? parsedIfJson(Value) : Value,
     ]);
-  return matchesPatternText(FilterPolicy, Object.fromEntries(values) as JsonObject);
+  return matchesPatternText(FilterPolicy, Object.fromEntries(values));
 }
 
 export function functionEvent(

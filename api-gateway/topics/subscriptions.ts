@@ -1,9 +1,8 @@
 // Functions that are subscribed to a backend's topics.
 import { XMLParser } from "fast-xml-parser";
 import type { JsonObject } from "../../crds/json.js";
-import { asMap } from "../../provisioners/backend/input.js";
-import { allPages } from "../../provisioners/backend/values.js";
-import { objectsIn, textAt, valueAt } from "../../provisioners/registry/values.js";
+import { allPages } from "../../crds/pages.js";
+import { asMap, objectsIn, textAt, valueAt } from "../../provisioners/registry/values.js";
 import { type BackendAnswer, kindOf, rewritten } from "../backend/exchange.js";
 import type { Intercepted, Interceptor } from "../backend/interceptors.js";
 import { callQuery, ifPresent } from "../backend/own-calls.js";

@@ -38,10 +38,14 @@ function isSettled({ spec, status }: CloudResource): boolean {
   return status?.phase === "Complete" && status.taskId === spec.task?.id;
 }
 
-function remake(cluster: Cluster, resource: CloudResource): Promise<Fate> {
+function remake(cluster: Cluster, resource: CloudResource, isRetry: boolean): Promise<Fate> {
   const { physicalId = "", restoredAs: earlier } = resource.status ?? {};
   return call(cluster, resource, false, async ({ provisioner, target }) => {
-    if (await provisioner.isPresent?.(target)) return { resource, remade: false, restoredAs: earlier };
+    if (await provisioner.isPresent?.(target)) {
+      // The last round may have made it, and then failed to set it up.
+      if (isRetry) await provisioner.update(target, {});
+      return { resource, remade: isRetry, restoredAs: earlier };
+    }
     // Without the records, it waits for a later round instead of falling to the recorded tier.
     const afresh = { physicalId: undefined, attributes: undefined, intent: undefined, records: undefined };
     const made = await provisioner.create({ ...target, ...afresh });
@@ -78,12 +82,13 @@ async function restoreAccount(
   stale: CloudResource[],
   epoch: string,
   stopped: () => boolean,
+  isRetry = false,
 ): Promise<void> {
   const failed: Fate[] = [];
   for (const resource of stale) {
     if (stopped()) throw new Error("The operator is stopping.");
     try {
-      await record(cluster, await remake(cluster, resource), epoch);
+      await record(cluster, await remake(cluster, resource, isRetry), epoch);
     } catch (error) {
       if (!(error instanceof ProvisioningError)) throw error;
       failed.push({ resource, remade: false, problem: `It could not be re-created: ${error.message}` });
@@ -95,6 +100,7 @@ async function restoreAccount(
       failed.map(({ resource }) => resource),
       epoch,
       stopped,
+      true,
     );
   for (const fate of failed) await record(cluster, fate, epoch);
 }
@@ -116,7 +122,7 @@ export async function restore(
     byNamespace.set(namespace, group);
   }
   const limit = pLimit(ACCOUNTS_AT_ONCE);
-  const runs = [...byNamespace.values()].map((group) => limit(restoreAccount, cluster, group, epoch, stopped));
+  const runs = [...byNamespace.values()].map((group) => limit(() => restoreAccount(cluster, group, epoch, stopped)));
   // None may still be running when the next look begins.
   await Promise.allSettled(runs);
   await Promise.all(runs);

@@ -7,8 +7,8 @@ import type { Target } from "../provisioner.js";
 import { describeResource } from "../recorded/resource.js";
 import type { Resource } from "../registry/override.js";
 import { typeModel } from "../registry/type-model.js";
-import { asText, own, textAt, valueAt } from "../registry/values.js";
-import { asMap, keyFor, toShape } from "./input.js";
+import { asMap, asText, own, textAt, valueAt } from "../registry/values.js";
+import { keyFor, toShape } from "./input.js";
 import type { Service } from "./service.js";
 
 type Signature<Api, Operation extends keyof Api> = Api[Operation] extends (

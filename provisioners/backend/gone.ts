@@ -1,6 +1,6 @@
 import { isRefusal } from "../live/errors.js";
 
-const GONE = /NotFound|NoSuch|NonExistent|DoesNotExist|\.Unknown$/;
+const GONE = /NotFound|NoSuch|Non[Ee]xistent|DoesNotExist|\.Unknown$/;
 
 export function saysGone(error: unknown): boolean {
   return isRefusal(error) && (GONE.test(error.name) || error.$metadata?.httpStatusCode === 404);

@@ -1,7 +1,7 @@
 // Most properties are an API's members under another spelling. This maps them by the SDK's own schema.
 import type { NormalizedSchema } from "@smithy/core/schema";
 import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
-import { asText, isTrue, objectsIn } from "../registry/values.js";
+import { asMap, asText, isTrue } from "../registry/values.js";
 
 /** Told the dotted path of each nested property for which the API has no member. */
 export type Unmatched = (path: string) => void;
@@ -13,16 +13,6 @@ function spelling(name: string): string {
 /** Reads only the key that matches, since reading one counts as applying it. */
 export function keyFor(member: string, properties: JsonObject): string | undefined {
   return Object.keys(properties).find((key) => spelling(key) === spelling(member));
-}
-
-/** A list of `{Key, Value}` or `{Name, Value}` pairs as a map. */
-export function asMap(value: Json | undefined): JsonObject {
-  if (isJsonObject(value)) return value;
-  const pairs = objectsIn(value).map((pair) => [
-    asText(pair.Key ?? pair.Name ?? pair.key),
-    pair.Value ?? pair.value ?? "",
-  ]);
-  return Object.fromEntries(pairs) as JsonObject;
 }
 
 function toScalar(schema: NormalizedSchema, value: Json): unknown {

@@ -1,9 +1,10 @@
 // A type that puts one policy document on each of several other resources.
+import { textsIn } from "../registry/values.js";
 import type { Call } from "./call.js";
 import { unlessGone } from "./gone.js";
 import { type BackendType, declare } from "./provisioner.js";
 import type { Service } from "./service.js";
-import { reconcile, textOrJson, textsIn } from "./values.js";
+import { reconcile, textOrJson } from "./values.js";
 
 /** `put` with no document takes the policy away. As on AWS, it replaces whichever policy is there. */
 export function sharedPolicy<Api>(

@@ -7,10 +7,6 @@ export function textOrJson(value: Json | undefined): string | undefined {
   return value === undefined ? undefined : (asText(value) ?? JSON.stringify(value));
 }
 
-export function textsIn(list: Json | undefined): string[] {
-  return [list ?? []].flat().flatMap((item) => asText(item) ?? []);
-}
-
 /** Those of the named properties that are set, for an API that takes a map of attributes. */
 export function attributeMap(properties: JsonObject, names: string[]): Record<string, string> {
   const pairs = names.map((name) => [name, textOrJson(own(properties, name))]);
@@ -43,18 +39,4 @@ export async function reconcile<T>(
   const lacking = (list: T[], item: T): boolean => !list.some((other) => keyOf(other) === keyOf(item));
   for (const item of previous) if (lacking(wanted, item)) await remove(item);
   for (const item of wanted) if (lacking(actual, item)) await add(item);
-}
-
-/** Every item of a paged listing. */
-export async function allPages<T>(
-  read: (token: string | undefined) => Promise<[T[] | undefined, string | undefined]>,
-): Promise<T[]> {
-  const all: T[] = [];
-  let token: string | undefined;
-  do {
-    const [items = [], next] = await read(token);
-    all.push(...items);
-    token = next;
-  } while (token);
-  return all;
 }

@@ -43,3 +43,17 @@ export function sameValue(left: Json | undefined, right: Json | undefined): bool
   const text = asText(left);
   return text === undefined ? (left ?? null) === (right ?? null) : text === asText(right);
 }
+
+/** A list of `{Key, Value}` or `{Name, Value}` pairs as a map. */
+export function asMap(value: Json | undefined): JsonObject {
+  if (isJsonObject(value)) return value;
+  const pairs = objectsIn(value).map((pair) => [
+    asText(pair.Key ?? pair.Name ?? pair.key),
+    pair.Value ?? pair.value ?? "",
+  ]);
+  return Object.fromEntries(pairs) as JsonObject;
+}
+
+export function textsIn(list: Json | undefined): string[] {
+  return [list ?? []].flat().flatMap((item) => asText(item) ?? []);
+}

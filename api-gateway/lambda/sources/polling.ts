@@ -18,28 +18,30 @@ interface Poller {
   positions: Positions;
 }
 
+const ifEnabled = (mapping: Mapping | undefined): Mapping | undefined =>
+  mapping?.settings.Enabled === false ? undefined : mapping;
+
+/** Resolves to new positions that are to be stored, or to how long to pause. */
+async function pollOnce(context: Context, mapping: Mapping, positions: Positions): Promise<Positions | number> {
+  try {
+    if (sourceKindOf(mapping.sourceArn) !== "sqs") return (await pollStream(context, mapping, positions)) ?? IDLE_MS;
+    await pollQueue(context, mapping, async () => ifEnabled((await mappings(context).find(mapping.name))?.record));
+    return 0;
+  } catch (error) {
+    // The backend is down, or the source is gone. Either may be back.
+    if (error instanceof AwsError) return TROUBLE_MS;
+    throw error;
+  }
+}
+
 async function poll(poller: Poller, context: Context): Promise<Rescheduled<Poller> | undefined> {
-  const read = async (): Promise<Mapping | undefined> => (await mappings(context).find(poller.uuid))?.record;
-  const ifEnabled = (mapping: Mapping | undefined): Mapping | undefined =>
-    mapping?.settings.Enabled === false ? undefined : mapping;
   for (;;) {
-    let pauseMs = IDLE_MS;
-    const mapping = await read();
-    if (!mapping && Date.now() > poller.createdAt + HEAD_START_MS) return undefined;
-    try {
-      if (mapping && ifEnabled(mapping) && sourceKindOf(mapping.sourceArn) === "sqs") {
-        await pollQueue(context, mapping, async () => ifEnabled(await read()));
-        pauseMs = 0;
-      } else if (mapping && ifEnabled(mapping)) {
-        const positions = await pollStream(context, mapping, poller.positions);
-        if (positions) return { state: { ...poller, positions }, delayMs: 0 };
-      }
-    } catch (error) {
-      // The backend is down, or the source is gone. Either may be back.
-      if (!(error instanceof AwsError)) throw error;
-      pauseMs = TROUBLE_MS;
-    }
-    await sleep(pauseMs, undefined, { signal: context.signal });
+    const found = await mappings(context).find(poller.uuid);
+    if (!found && Date.now() > poller.createdAt + HEAD_START_MS) return undefined;
+    const mapping = ifEnabled(found?.record);
+    const outcome = mapping ? await pollOnce(context, mapping, poller.positions) : IDLE_MS;
+    if (typeof outcome !== "number") return { state: { ...poller, positions: outcome }, delayMs: 0 };
+    await sleep(outcome, undefined, { signal: context.signal });
   }
 }
 

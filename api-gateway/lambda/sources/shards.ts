@@ -1,7 +1,6 @@
 // Reads Kinesis and DynamoDB streams, whose APIs differ only in their words.
 import type { JsonObject } from "../../../crds/json.js";
-import { asMap } from "../../../provisioners/backend/input.js";
-import { objectsIn, textAt, valueAt } from "../../../provisioners/registry/values.js";
+import { asMap, objectsIn, textAt, valueAt } from "../../../provisioners/registry/values.js";
 import { callJson } from "../../backend/own-calls.js";
 import { parsedIfJson } from "../../events/patterns.js";
 import type { Context } from "../../service.js";

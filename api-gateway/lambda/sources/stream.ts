@@ -65,42 +65,51 @@ function fitting(items: StreamItem[]): StreamItem[] {
   return items.length > 1 && sizeOf(items) > MAX_BATCH_BYTES ? fitting(items.slice(0, items.length / 2)) : items;
 }
 
-async function advance(context: Context, mapping: Mapping, shard: string, position: Position): Promise<Position> {
-  const {
-    BatchSize = DEFAULT_BATCH_SIZE,
-    MaximumBatchingWindowInSeconds = 0,
-    BisectBatchOnFunctionError,
-  } = mapping.settings;
-  const { MaximumRetryAttempts = -1, MaximumRecordAgeInSeconds = -1 } = mapping.settings;
-  const { after, retry: { size = BatchSize, failures = 0, at = 0 } = {} } = position;
-  const read = at > Date.now() ? [] : await new Shards(context, mapping.sourceArn).read(shard, after, size);
-  const age = (item: StreamItem): number => (Date.now() - item.arrivedAt) / 1000;
-  if (!read[0] || (read.length < size && age(read[0]) < MaximumBatchingWindowInSeconds)) return position;
+const ageOf = ({ arrivedAt }: StreamItem): number => (Date.now() - arrivedAt) / 1000;
 
-  const expired = read.filter((item) => MaximumRecordAgeInSeconds > 0 && age(item) > MaximumRecordAgeInSeconds);
-  if (expired.length > 0) {
-    await giveUp(context, mapping, shard, expired, "RecordAgeExceeded", failures);
-    return { after: expired.at(-1)?.id };
-  }
-  const items = fitting(read);
+async function attempt(
+  context: Context,
+  mapping: Mapping,
+  shard: string,
+  { after, retry }: Position,
+  items: StreamItem[],
+): Promise<Position> {
+  const { BisectBatchOnFunctionError, MaximumRetryAttempts = -1 } = mapping.settings;
+  const failures = retry?.failures ?? 0;
   const failed = await invokeWith(
     context,
     mapping,
     items.filter((item) => isWanted(mapping, item)),
   );
   const later = Date.now() + Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS);
+  const past = { after: items.at(-1)?.id };
   if (!failed) return { after, retry: { size: items.length, failures, at: later + 1000 } };
-  if (failed.length === 0) return { after: items.at(-1)?.id };
+  if (failed.length === 0) return past;
 
   // What comes before the first failure is done.
-  const first = items.findIndex(({ id }) => id === failed[0]?.id);
+  const first = items.findIndex((item) => failed.includes(item));
   const [done, rest] = [items[first - 1]?.id ?? after, items.slice(first)];
   if (BisectBatchOnFunctionError && rest.length > 1)
     return { after: done, retry: { size: Math.ceil(rest.length / 2), failures: 0, at: 0 } };
   if (MaximumRetryAttempts < 0 || failures < MaximumRetryAttempts)
     return { after: done, retry: { size: rest.length, failures: failures + 1, at: later } };
   await giveUp(context, mapping, shard, rest, "RetryAttemptsExhausted", failures + 1);
-  return { after: items.at(-1)?.id };
+  return past;
+}
+
+async function advance(context: Context, mapping: Mapping, shard: string, position: Position): Promise<Position> {
+  const {
+    BatchSize = DEFAULT_BATCH_SIZE,
+    MaximumBatchingWindowInSeconds = 0,
+    MaximumRecordAgeInSeconds = -1,
+  } = mapping.settings;
+  const { size, failures, at } = position.retry ?? { size: BatchSize, failures: 0, at: 0 };
+  const read = at > Date.now() ? [] : await new Shards(context, mapping.sourceArn).read(shard, position.after, size);
+  if (!read[0] || (read.length < size && ageOf(read[0]) < MaximumBatchingWindowInSeconds)) return position;
+  const expired = read.filter((item) => MaximumRecordAgeInSeconds > 0 && ageOf(item) > MaximumRecordAgeInSeconds);
+  if (expired.length === 0) return attempt(context, mapping, shard, position, fitting(read));
+  await giveUp(context, mapping, shard, expired, "RecordAgeExceeded", failures);
+  return { after: expired.at(-1)?.id };
 }
 
 /** One batch of each shard. Resolves to undefined if nothing has moved. */

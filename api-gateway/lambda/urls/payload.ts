@@ -89,6 +89,21 @@ function bytesOf(body: unknown, isBase64?: boolean | null): Buffer {
   return Buffer.from(typeof body === "string" ? body : JSON.stringify(body), isBase64 ? "base64" : "utf8");
 }
 
+/** Throws on a header that cannot be sent. */
+function headersOf({ headers: named, multiValueHeaders, cookies }: z.infer<typeof responseSchema>): Reply["headers"] {
+  const lists = Object.entries({ ...multiValueHeaders, ...(cookies && { "Set-Cookie": cookies }) });
+  const several = lists.flatMap(([name, values]) => values.map((one): [string, string] => [name, one]));
+  const single = Object.entries(named ?? {}).filter(
+    ([name, one]) => !several.some((pair) => pair[0] === name && pair[1] === one),
+  );
+  const headers = [...single, ...several].filter(([name]) => !FRAMING.test(name));
+  for (const [name, text] of headers) {
+    validateHeaderName(name);
+    validateHeaderValue(name, text);
+  }
+  return headers;
+}
+
 /** Undefined if the handler's answer is malformed. In format 2.0, one without a `statusCode` is the body. */
 export function replyOf(payload: string, format: "1.0" | "2.0" = "2.0"): Reply | undefined {
   try {

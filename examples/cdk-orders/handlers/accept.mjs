@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import process from "node:process";
 import { SNS } from "@aws-sdk/client-sns";
 
 const sns = new SNS();

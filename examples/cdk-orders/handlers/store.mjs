@@ -1,3 +1,4 @@
+import process from "node:process";
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
 
 const dynamoDb = new DynamoDB();

@@ -1,12 +1,12 @@
 // A custom resource's provider decides for itself whether an update is a replacement, by answering with another id.
-import { DYNAMODB_REPLICA } from "../../../crds/resource-type.js";
 import type { Run } from "./run.js";
 import type { Entry } from "./state.js";
 
 const REASON = "Requested update required the provider to create a new physical resource";
 
+/** The CDK's replica has a provisioner, like any other type. */
 export function isCustom({ type }: Pick<Entry, "type">): boolean {
-  return type === "AWS::CloudFormation::CustomResource" || (/^Custom::./.test(type) && type !== DYNAMODB_REPLICA);
+  return type === "AWS::CloudFormation::CustomResource" || /^Custom::(?!DynamoDBReplica$)./.test(type);
 }
 
 /** The CloudResource goes on with the new id. The old id has been given one of its own, which now joins the stack. */

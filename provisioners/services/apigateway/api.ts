@@ -1,8 +1,9 @@
 // What the types of REST APIs share.
 import type { APIGateway, PatchOperation } from "@aws-sdk/client-api-gateway";
+import { allPages } from "../../../crds/pages.js";
 import type { Change } from "../../backend/declaration.js";
 import { service } from "../../backend/service.js";
-import { allPages, textOrJson } from "../../backend/values.js";
+import { textOrJson } from "../../backend/values.js";
 
 export const apiGateway = service("apigateway", () => import("@aws-sdk/client-api-gateway"), "APIGateway");
 

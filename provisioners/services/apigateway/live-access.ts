@@ -3,10 +3,8 @@ import type { APIGateway, PatchOperation } from "@aws-sdk/client-api-gateway";
 import type { JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
 import type { Change } from "../../backend/declaration.js";
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
-import { textsIn } from "../../backend/values.js";
-import { asText, objectsIn } from "../../registry/values.js";
+import { asMap, asText, objectsIn, textsIn } from "../../registry/values.js";
 import { allItems, apiGateway, listChanges, memberOf, replacing } from "./api.js";
 
 export const ApiKey = declare(apiGateway, {

@@ -1,10 +1,8 @@
 // A REST API and what it consists of.
 import type { APIGateway } from "@aws-sdk/client-api-gateway";
 import type { Call } from "../../backend/call.js";
-import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
-import { textsIn } from "../../backend/values.js";
-import { textAt } from "../../registry/values.js";
+import { textAt, textsIn } from "../../registry/values.js";
 import { allItems, apiGateway, listChanges, replacing } from "./api.js";
 import { importDefinition } from "./import.js";
 import { putMethod, putMethodParts } from "./methods.js";

@@ -4,10 +4,9 @@ import type { JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
 import type { Addressed } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
 import { ignoring } from "../../live/errors.js";
-import { asText, objectsIn, textAt } from "../../registry/values.js";
+import { asMap, asText, objectsIn, textAt } from "../../registry/values.js";
 import { allItems, apiGateway, memberOf, replacing } from "./api.js";
 
 const SETTING_PATHS: Record<string, string> = {

@@ -2,11 +2,9 @@
 import { load } from "js-yaml";
 import { isJsonObject, type Json, type JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
-import { asMap } from "../../backend/input.js";
-import { textsIn } from "../../backend/values.js";
 import { s3Client } from "../../live/clients.js";
 import { refused } from "../../live/errors.js";
-import { asText, objectsIn, own, textAt, valueAt } from "../../registry/values.js";
+import { asMap, asText, objectsIn, own, textAt, textsIn, valueAt } from "../../registry/values.js";
 
 const EXTENSION = "x-amazon-apigateway";
 const METHODS = /^(get|put|post|delete|options|head|patch|x-amazon-apigateway-any-method)$/;
@@ -79,7 +77,7 @@ function operationOf(
 }
 
 export async function definitionIn<Api>(call: Call<Api>, properties: JsonObject): Promise<Definition | undefined> {
-  const document = await documentOf(call as Call<unknown>, properties);
+  const document = await documentOf(call, properties);
   if (!document) return undefined;
   const schemes = asMap(document.securityDefinitions ?? valueAt(document, "components.securitySchemes"));
   const authorizers = Object.entries(schemes).flatMap(([name, scheme]) => {

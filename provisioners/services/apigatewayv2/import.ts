@@ -1,12 +1,12 @@
 // Makes an HTTP API's routes, integrations and authorizers of its OpenAPI definition, or of its quick-create target.
 import type { ApiGatewayV2, Route } from "@aws-sdk/client-apigatewayv2";
 import type { Json, JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import type { Addressed } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
-import { allPages, textsIn } from "../../backend/values.js";
 import { afterLast } from "../../registry/rules.js";
-import { asText, textAt } from "../../registry/values.js";
+import { asText, textAt, textsIn } from "../../registry/values.js";
 import { type Definition, definitionIn, type Operation } from "../apigateway/openapi.js";
 
 type Api = Addressed<ApiGatewayV2>;

@@ -1,10 +1,11 @@
 import type { ApiGatewayV2 } from "@aws-sdk/client-apigatewayv2";
 import type { JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { allPages, without } from "../../backend/values.js";
+import { without } from "../../backend/values.js";
 import { ignoring } from "../../live/errors.js";
 import { httpDefinitionIn, importRoutes, routesOf } from "./import.js";
 

@@ -2,6 +2,7 @@ import type { AppSync } from "@aws-sdk/client-appsync";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { ignoring } from "../../live/errors.js";
 import { afterLast } from "../../registry/rules.js";
 
 const appSync = service("appsync", () => import("@aws-sdk/client-appsync"), "AppSync");
@@ -23,7 +24,9 @@ const GraphQLApi = declare(appSync, {
 });
 
 const GraphQLSchema = declare(appSync, {
-  read: async ({ send }) => (await send("getSchemaCreationStatus")).status ?? "NOT_APPLICABLE",
+  // moto fails on an API that has none.
+  read: async ({ send }) =>
+    (await ignoring(["BackendFailure"], send("getSchemaCreationStatus")))?.status ?? "NOT_APPLICABLE",
   isInEffect: (status) => status === "SUCCESS",
   find: () => Promise.resolve([]),
   unavailable: ({ text }) => (text("Definition") ? undefined : "Only a schema in `Definition` is put in the backend."),

@@ -9,8 +9,8 @@ import type { Call } from "../../backend/call.js";
 import type { Addressed, Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { reconcile, textsIn, without } from "../../backend/values.js";
-import { asText, isTrue, objectsIn } from "../../registry/values.js";
+import { reconcile, without } from "../../backend/values.js";
+import { asText, isTrue, objectsIn, textsIn } from "../../registry/values.js";
 
 const autoScaling = service("autoscaling", () => import("@aws-sdk/client-auto-scaling"), "AutoScaling");
 

@@ -15,6 +15,7 @@ const ComputeEnvironment = declare(batch, {
   create: ({ send, resource, text }) =>
     send("createComputeEnvironment", {
       computeEnvironmentName: resource.name,
+      state: text("State")?.toUpperCase() === "DISABLED" ? "DISABLED" : "ENABLED",
       type: text("Type")?.toUpperCase() === "MANAGED" ? "MANAGED" : "UNMANAGED",
     }),
   update: ({ send, id, properties }) =>

@@ -1,11 +1,10 @@
 import type { CloudFront } from "@aws-sdk/client-cloudfront";
 import { isJsonObject, type Json, type JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { toTagList } from "../../live/tag-lists.js";
-import { own } from "../../registry/values.js";
+import { asMap, own } from "../../registry/values.js";
 
 const cloudFront = service("cloudfront", () => import("@aws-sdk/client-cloudfront"), "CloudFront");
 

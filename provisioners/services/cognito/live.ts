@@ -1,9 +1,10 @@
 import type { CognitoIdentityProvider, UserPoolType } from "@aws-sdk/client-cognito-identity-provider";
+import { allPages } from "../../../crds/pages.js";
 import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { allPages, only, textsIn } from "../../backend/values.js";
-import { asText, objectsIn } from "../../registry/values.js";
+import { only } from "../../backend/values.js";
+import { asText, objectsIn, textsIn } from "../../registry/values.js";
 
 const cognito = service(
   "cognito-idp",

@@ -8,7 +8,8 @@ import type {
 } from "@aws-sdk/client-ec2";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
-import { only, textsIn } from "../../backend/values.js";
+import { only } from "../../backend/values.js";
+import { textsIn } from "../../registry/values.js";
 import { checkSuccess, ec2, marked, nameless, tagging, where } from "./api.js";
 import { isStanding } from "./dependents.js";
 

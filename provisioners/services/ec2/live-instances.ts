@@ -2,10 +2,10 @@ import type { EC2, Instance as Machine, LaunchTemplate as Template, RunInstances
 import type { JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
-import { only, textsIn } from "../../backend/values.js";
+import { only } from "../../backend/values.js";
 import { droppedKeys } from "../../live/ownership.js";
 import { fromTagList } from "../../live/tag-lists.js";
-import { isTrue, objectsIn } from "../../registry/values.js";
+import { isTrue, objectsIn, textsIn } from "../../registry/values.js";
 import { ec2, marked, nameless, tagging } from "./api.js";
 import { instancesOf, isRunningOrStopped } from "./dependents.js";
 

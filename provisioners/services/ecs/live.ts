@@ -1,9 +1,9 @@
 import type { Cluster as Described, ECS } from "@aws-sdk/client-ecs";
 import type { Call } from "../../backend/call.js";
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { without } from "../../backend/values.js";
+import { asMap } from "../../registry/values.js";
 
 const ecs = service("ecs", () => import("@aws-sdk/client-ecs"), "ECS");
 

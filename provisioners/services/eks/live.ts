@@ -1,7 +1,7 @@
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only } from "../../backend/values.js";
+import { asMap } from "../../registry/values.js";
 
 const eks = service("eks", () => import("@aws-sdk/client-eks"), "EKS");
 

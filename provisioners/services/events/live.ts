@@ -5,10 +5,10 @@ import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { inTurn } from "../../backend/turns.js";
-import { textOrJson, textsIn } from "../../backend/values.js";
+import { textOrJson } from "../../backend/values.js";
 import { refused } from "../../live/errors.js";
 import { afterLast } from "../../registry/rules.js";
-import { asText, objectsIn } from "../../registry/values.js";
+import { asText, objectsIn, textsIn } from "../../registry/values.js";
 import { busName } from "./types.js";
 
 const events = service("events", () => import("@aws-sdk/client-eventbridge"), "EventBridge");

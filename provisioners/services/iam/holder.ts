@@ -1,11 +1,12 @@
 // Roles, users and groups hold policies through calls that differ only in their names.
 import type { AttachedPolicy, IAM } from "@aws-sdk/client-iam";
 import type { Json, JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import type { Change, Found } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { service } from "../../backend/service.js";
-import { allPages, reconcile, textsIn } from "../../backend/values.js";
-import { objectsIn, textAt } from "../../registry/values.js";
+import { reconcile } from "../../backend/values.js";
+import { objectsIn, textAt, textsIn } from "../../registry/values.js";
 import { inCurrentLanguage } from "./documents.js";
 
 export const iam = service("iam", () => import("@aws-sdk/client-iam"), "IAM");

@@ -1,8 +1,9 @@
 import type { IAM } from "@aws-sdk/client-iam";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
-import { reconcile, textsIn } from "../../backend/values.js";
+import { reconcile } from "../../backend/values.js";
 import { toTagList } from "../../live/tag-lists.js";
+import { textsIn } from "../../registry/values.js";
 import { documentText, inCurrentLanguage } from "./documents.js";
 import { type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
 import { inlinePolicy, ManagedPolicy, Policy } from "./policies.js";

@@ -1,10 +1,11 @@
 import type { IAM } from "@aws-sdk/client-iam";
 import type { JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import type { Change } from "../../backend/declaration.js";
 import { type BackendType, declare } from "../../backend/provisioner.js";
-import { allPages, reconcile, textsIn } from "../../backend/values.js";
-import { textAt } from "../../registry/values.js";
+import { reconcile } from "../../backend/values.js";
+import { textAt, textsIn } from "../../registry/values.js";
 import { documentText } from "./documents.js";
 import { Holder, iam, type Kind, KINDS } from "./holder.js";
 

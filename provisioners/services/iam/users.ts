@@ -3,9 +3,9 @@ import type { JsonObject } from "../../../crds/json.js";
 import type { Change } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
-import { reconcile, textsIn } from "../../backend/values.js";
+import { reconcile } from "../../backend/values.js";
 import { toTagList } from "../../live/tag-lists.js";
-import { textAt } from "../../registry/values.js";
+import { textAt, textsIn } from "../../registry/values.js";
 import { type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
 import { AS_SETTING } from "./policies.js";
 

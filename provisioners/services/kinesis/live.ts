@@ -3,7 +3,8 @@ import type { Call } from "../../backend/call.js";
 import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { reconcile, textsIn } from "../../backend/values.js";
+import { reconcile } from "../../backend/values.js";
+import { textsIn } from "../../registry/values.js";
 
 export const kinesis = service("kinesis", () => import("@aws-sdk/client-kinesis"), "Kinesis");
 

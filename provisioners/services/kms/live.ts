@@ -1,6 +1,7 @@
+import { allPages } from "../../../crds/pages.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { allPages, textOrJson } from "../../backend/values.js";
+import { textOrJson } from "../../backend/values.js";
 
 const kms = service("kms", () => import("@aws-sdk/client-kms"), "KMS");
 

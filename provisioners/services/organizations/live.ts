@@ -1,9 +1,11 @@
 import type { Organizations } from "@aws-sdk/client-organizations";
+import { allPages } from "../../../crds/pages.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { allPages, reconcile, textsIn } from "../../backend/values.js";
+import { reconcile } from "../../backend/values.js";
 import { ignoring } from "../../live/errors.js";
+import { textsIn } from "../../registry/values.js";
 
 const organizations = service("organizations", () => import("@aws-sdk/client-organizations"), "Organizations");
 
@@ -39,10 +41,11 @@ const Organization = declare(organizations, {
 });
 
 const OrganizationalUnit = declare(organizations, {
-  read: async ({ api, id }) => ({
-    ...(await api.describeOrganizationalUnit({ OrganizationalUnitId: id })).OrganizationalUnit,
-    Path: await pathTo(api, id),
-  }),
+  async read({ api, id }) {
+    // moto says in XML that one is gone.
+    const described = await ignoring(["SyntaxError"], api.describeOrganizationalUnit({ OrganizationalUnitId: id }));
+    return described && { ...described.OrganizationalUnit, Path: await pathTo(api, id) };
+  },
   find: async ({ send, text }) =>
     (await send("listOrganizationalUnitsForParent")).OrganizationalUnits?.filter(
       ({ Name }) => Name === text("Name"),

@@ -1,9 +1,7 @@
 import type { Parameter, RDS } from "@aws-sdk/client-rds";
 import type { Call } from "../../backend/call.js";
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
-import { textsIn } from "../../backend/values.js";
-import { asText } from "../../registry/values.js";
+import { asMap, asText, textsIn } from "../../registry/values.js";
 import { rds, TAG_CALLS } from "./api.js";
 import { DBCluster, DBInstance } from "./live-databases.js";
 

@@ -3,8 +3,7 @@ import type { RDS } from "@aws-sdk/client-rds";
 import type { JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
 import type { Change } from "../../backend/declaration.js";
-import { textsIn } from "../../backend/values.js";
-import { objectsIn, textAt } from "../../registry/values.js";
+import { objectsIn, textAt, textsIn } from "../../registry/values.js";
 
 export interface Role {
   RoleArn: string | undefined;

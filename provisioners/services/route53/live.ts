@@ -1,14 +1,14 @@
 import type { ChangeAction, ResourceRecordSet, Route53 } from "@aws-sdk/client-route-53";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import { unlessGone } from "../../backend/gone.js";
-import { asMap } from "../../backend/input.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
-import { allPages, only, reconcile, textsIn, without } from "../../backend/values.js";
+import { only, reconcile, without } from "../../backend/values.js";
 import { refused } from "../../live/errors.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { afterLast } from "../../registry/rules.js";
-import { asText, objectsIn } from "../../registry/values.js";
+import { asMap, asText, objectsIn, textsIn } from "../../registry/values.js";
 
 const route53 = service("route53", () => import("@aws-sdk/client-route-53"), "Route53");
 

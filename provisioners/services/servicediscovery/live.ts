@@ -1,8 +1,8 @@
-import { asMap } from "../../backend/input.js";
 import { type BackendType, declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only } from "../../backend/values.js";
 import { refused } from "../../live/errors.js";
+import { asMap } from "../../registry/values.js";
 
 const cloudMap = service("servicediscovery", () => import("@aws-sdk/client-servicediscovery"), "ServiceDiscovery");
 
@@ -22,7 +22,7 @@ function namespace(kind: "Http" | "PrivateDns" | "PublicDns"): BackendType {
     async delete({ api, id }) {
       const { Services = [] } = await api.listServices({});
       const services = await Promise.all(Services.map(({ Id }) => api.getService({ Id })));
-      if (services.some(({ Service: one }) => (one?.NamespaceId ?? one?.DnsConfig?.NamespaceId) === id)) {
+      if (services.some(({ Service: one }) => one?.NamespaceId === id)) {
         throw refused(
           "ResourceInUse",
           "Namespace has associated services; delete the services before deleting the namespace",
@@ -41,7 +41,13 @@ const Service = declare(cloudMap, {
   find: async ({ api, resource }) =>
     (await api.listServices({})).Services?.filter(({ Name }) => Name === resource.name).map(({ Id }) => Id) ?? [],
   allowsTwins: true,
-  create: async ({ send, resource }) => (await send("createService", { Name: resource.name })).Service?.Id,
+  create: async ({ send, resource, text }) =>
+    (
+      await send("createService", {
+        Name: resource.name,
+        NamespaceId: text("NamespaceId") ?? text("DnsConfig.NamespaceId"),
+      })
+    ).Service?.Id,
   update({ send, id, properties }) {
     const DnsConfig = properties.DnsConfig ? only(asMap(properties.DnsConfig), ["DnsRecords"]) : null;
     return send(

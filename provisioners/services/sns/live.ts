@@ -1,9 +1,10 @@
 import type { SNS, Subscription as Listed } from "@aws-sdk/client-sns";
 import type { JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { sharedPolicy } from "../../backend/shared-policy.js";
-import { allPages, attributeMap, reconcile } from "../../backend/values.js";
+import { attributeMap, reconcile } from "../../backend/values.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { objectsIn } from "../../registry/values.js";
 

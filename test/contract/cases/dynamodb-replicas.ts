@@ -26,6 +26,7 @@ export default [
     type: "AWS::DynamoDB::GlobalTable",
     ref: /^app-Subject-\w+$/,
     attributes: { Arn: arnLike("dynamodb", "table/app-Subject-\\w+") },
+    notRestored: /StreamArn/,
     note: /^Stackyard: Each region has a table of its own[^.]*\.$/,
     observe: (scene) => regionsWith(scene, scene.id, REGIONS),
     states: [

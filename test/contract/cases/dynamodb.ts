@@ -46,6 +46,7 @@ export default [
   {
     type: "AWS::DynamoDB::Table",
     ...shared,
+    notRestored: /StreamArn/,
     states: [
       [
         { ...base, TimeToLiveSpecification, Tags: tag("1") },

@@ -28,7 +28,7 @@ export default [
       const { Attributes } = await client(Elb).describeLoadBalancerAttributes({ LoadBalancerArn: id });
       const { TagDescriptions } = await client(Elb).describeTags({ ResourceArns: [id] });
       return {
-        idle: Attributes!.find(({ Key }) => Key === "idle_timeout.timeout_seconds")!.Value,
+        idle: Attributes!.find(({ Key }) => Key === "idle_timeout.timeout_seconds")?.Value ?? "60",
         tags: keysOf(TagDescriptions![0]!.Tags),
       };
     },
