@@ -111,27 +111,10 @@ export function replyOf(payload: string, format: "1.0" | "2.0" = "2.0"): Reply |
     if (typeof value !== "object" || value === null || !("statusCode" in value)) {
       return format === "2.0" ? { status: 200, headers: [], body: bytesOf(value) } : undefined;
     }
-    const {
-      statusCode,
-      headers: named,
-      multiValueHeaders,
-      cookies,
-      body,
-      isBase64Encoded,
-    } = responseSchema.parse(value);
+    const response = responseSchema.parse(value);
+    const { statusCode, body, isBase64Encoded } = response;
     if (format === "1.0" && typeof (body ?? "") === "object") return undefined;
-    const several = Object.entries(format === "1.0" ? (multiValueHeaders ?? {}) : {}).flatMap(([name, values]) =>
-      values.map((one): [string, string] => [name, one]),
-    );
-    const single = Object.entries(named ?? {}).filter(
-      ([name, one]) => !several.some((pair) => pair[0] === name && pair[1] === one),
-    );
-    const headers = [...single, ...several].filter(([name]) => !FRAMING.test(name));
-    for (const cookie of cookies ?? []) headers.push(["Set-Cookie", cookie]);
-    for (const [name, text] of headers) {
-      validateHeaderName(name);
-      validateHeaderValue(name, text);
-    }
+    const headers = headersOf(format === "1.0" ? response : { ...response, multiValueHeaders: undefined });
     return { status: statusCode, headers, body: bytesOf(body ?? "", isBase64Encoded) };
   } catch {
     return undefined;
