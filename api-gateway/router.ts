@@ -5,6 +5,7 @@ import type { CredentialScope } from "./caller.js";
 import { cloudFormation } from "./cloudformation/index.js";
 import { AwsError, unsupported } from "./errors.js";
 import { logs } from "./lambda/logs/index.js";
+import { LISTINGS } from "./listings/index.js";
 import { onFirstUse } from "./on-first-use.js";
 import { sendJsonError } from "./protocols/json/service.js";
 import { sendQueryError } from "./protocols/query/service.js";
@@ -55,7 +56,7 @@ type Routing = Pick<Context, "backends" | "s3">;
 function serviceNamed(request: Request, name: string, { backends }: Routing): Service {
   const builtIn = BUILT_IN.get(name);
   if (builtIn) return builtIn;
-  if (backendFor(backends, name)) return inAnyProtocol(request, forwarding(name), name);
+  if (backendFor(backends, name) ?? LISTINGS.has(name)) return inAnyProtocol(request, forwarding(name), name);
   return WITHOUT_BACKEND.get(name) ?? refusing(request, unsupported(`the service ${name} without a backend`), name);
 }
 

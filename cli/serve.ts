@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import type { Backends } from "../crds/backends.js";
 import type { Auth } from "../crds/credentials/auth.js";
 import { KubeClient } from "../crds/kube/client.js";
+import { workloadSettingsSchema } from "../crds/workloads.js";
 import type { LeaseAddress } from "../operator/leadership.js";
 import type { ShardOptions } from "../operator/shard.js";
 import { readBackends } from "./backend/setting.js";
@@ -12,7 +13,7 @@ import { createLog } from "./log.js";
 import { startMonitoring } from "./monitoring.js";
 import { runnerOptions } from "./runner-pods.js";
 import { startGateway, startOperator } from "./services.js";
-import { readAuth, readS3Settings, readSettings } from "./settings.js";
+import { readAuth, readJson, readS3Settings, readSettings } from "./settings.js";
 
 /** Under the 30 s that Kubernetes gives a pod. */
 const STOP_WITHIN_MS = 25_000;
@@ -70,7 +71,15 @@ async function serve(name: string, options: ClusterOptions, signal: AbortSignal,
 export function serveOperator(options: OperatorOptions, signal: AbortSignal): Promise<void> {
   const { endpoint, lease, shard, otherShards } = options;
   return serve("operator", options, signal, (context) => {
-    const operator = { ...context, endpoint, shard, otherShards, python: process.env.STACKYARD_PYTHON || undefined };
+    const workloads = readJson(process.env, "STACKYARD_WORKLOADS", workloadSettingsSchema);
+    const operator = {
+      ...context,
+      endpoint,
+      shard,
+      otherShards,
+      workloads,
+      python: process.env.STACKYARD_PYTHON || undefined,
+    };
     return lease ? startWhenElected(lease, operator) : startOperator(operator);
   });
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { z } from "zod";
 import type { ExternalS3, S3Settings } from "../api-gateway/s3/store.js";
 import { type Auth, OPEN } from "../crds/credentials/auth.js";
 import { type AccountSettings, accountSettingsSchema } from "../crds/settings.js";
@@ -81,4 +82,14 @@ export function readEndpoint(env: NodeJS.ProcessEnv): string | undefined {
   throw new Error(
     "STACKYARD_ENDPOINT: must be an http:// URL with only a host and a port, like http://stackyard:4566.",
   );
+}
+
+export function readJson<T>(env: NodeJS.ProcessEnv, variable: string, schema: z.ZodType<T>): T | undefined {
+  const text = env[variable];
+  try {
+    return text ? schema.parse(JSON.parse(text)) : undefined;
+  } catch (error) {
+    const why = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
+    throw new Error(`${variable}: ${why}`, { cause: error });
+  }
 }

@@ -15,6 +15,7 @@ import type { Fault } from "../crds/schemas/fault.js";
 import type { Stack } from "../crds/schemas/stack.js";
 import type { AccountSettings } from "../crds/settings.js";
 import { openStores, type Stores } from "../crds/stores/index.js";
+import type { WorkloadSettings } from "../crds/workloads.js";
 import type { Connection } from "../provisioners/live/connection.js";
 import { Epochs } from "./backend/epochs.js";
 import type { StackIdentity } from "./engine/identity.js";
@@ -32,6 +33,8 @@ export interface OperatorOptions extends ShardOptions {
   auth?: Auth;
   /** The same as the gateway's. */
   backends?: Backends;
+  /** Without them, databases, caches and containers fall to the next tier. */
+  workloads?: WorkloadSettings;
   /** The interpreter that has AWS's SAM translator. */
   python?: string;
   log: Logger;
@@ -86,14 +89,14 @@ export function resourceGroup(namespace: string, stackUid: string | undefined): 
 }
 
 export function watchCluster(options: OperatorOptions): Cluster {
-  const { endpoint, settings: defaults, auth = OPEN, backends = NO_BACKENDS, python, log, fence } = options;
+  const { endpoint, settings: defaults, auth = OPEN, backends = NO_BACKENDS, workloads, python, log, fence } = options;
   const client = fence ? options.client.fencedBy(fence) : options.client;
   const stores = openStores(client);
   const directory = new AccountDirectory(client, auth.mode, log);
   const shard = new Shard(directory.namespaces, options);
   const cluster: Cluster = {
     client,
-    connection: { endpoint, auth, backends, fence },
+    connection: { endpoint, auth, backends, fence, workloads: workloads && { client, settings: workloads } },
     log,
     defaults,
     ...stores,

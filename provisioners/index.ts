@@ -1,5 +1,8 @@
 import type { Tier } from "../crds/schemas/cloud-resource.js";
 import { BACKEND_TYPES } from "./backend/types.js";
+import { CREDENTIALS, RESTORABLE } from "./databases/kinds.js";
+import { withManagedPassword } from "./databases/managed-password.js";
+import { withRestoring } from "./databases/restoring.js";
 import { type Connection, hasBackend } from "./live/connection.js";
 import { type Provisioner, ProvisioningError } from "./provisioner.js";
 import { recordedProvisioner } from "./recorded/provisioner.js";
@@ -10,6 +13,8 @@ import { secretResourcePolicy } from "./services/secretsmanager/resource-policy.
 import { secret } from "./services/secretsmanager/secret.js";
 import { secretTargetAttachment } from "./services/secretsmanager/target-attachment.js";
 import { ssmParameter } from "./services/ssm/parameter.js";
+import { snapshotProvisioner, workloadProvisioner } from "./workloads/provisioner.js";
+import { WORKLOAD_TYPES } from "./workloads/types.js";
 
 const MACRO = "AWS::CloudFormation::Macro";
 
@@ -36,8 +41,33 @@ function inBackend(typeName: string, connection: Connection, tier: Tier | undefi
   return { tier, create: refuse, update: refuse, delete: () => Promise.resolve() };
 }
 
-/** A resource keeps the tier that it was made in. */
-export function provisionerFor(typeName: string, connection?: Connection, tier?: Tier): Provisioner {
-  if (!connection || tier === "recorded") return recordedProvisioner(typeName);
+function listed(typeName: string, connection: Connection, tier: Tier | undefined): Provisioner {
+  if (tier === "recorded") return recordedProvisioner(typeName);
   return BUILT_IN.get(typeName)?.(connection) ?? inBackend(typeName, connection, tier) ?? recordedProvisioner(typeName);
+}
+
+function inTier(typeName: string, connection: Connection, tier: Tier | undefined, isInBackend: boolean): Provisioner {
+  const workload = WORKLOAD_TYPES.get(typeName);
+  if (tier === "workload") {
+    const next = listed(typeName, connection, isInBackend ? "backend" : "recorded");
+    if (!workload) return snapshotProvisioner(connection, next);
+    // Its pods keep its name taken, whatever the backend has.
+    return { ...workloadProvisioner(workload, connection, next), exists: undefined };
+  }
+  const next = listed(typeName, connection, tier);
+  return workload && connection.workloads && !tier ? workloadProvisioner(workload, connection, next) : next;
+}
+
+/** A resource keeps the tier that it was made in. */
+export function provisionerFor(
+  typeName: string,
+  connection?: Connection,
+  tier?: Tier,
+  isInBackend = false,
+): Provisioner {
+  if (!connection) return recordedProvisioner(typeName);
+  const [credentials, restorable] = [CREDENTIALS.get(typeName), RESTORABLE.get(typeName)];
+  const bare = inTier(typeName, connection, tier, isInBackend);
+  const managed = credentials ? withManagedPassword(credentials, connection, bare) : bare;
+  return restorable ? withRestoring(restorable, managed) : managed;
 }

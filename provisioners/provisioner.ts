@@ -1,11 +1,14 @@
 import type { JsonObject } from "../crds/json.js";
 import type { Location, Placement } from "../crds/resource-type.js";
 import type { Tier } from "../crds/schemas/cloud-resource.js";
+import type { Leftover } from "./registry/override.js";
 
 /** One physical resource, as its provisioner sees it. */
 export interface Target extends Placement {
   type: string;
   stackId: string;
+  /** The account's. */
+  namespace?: string;
   /** From `ResourceType.identify`. */
   name?: string;
   /** Valid, coerced to the schema's types, and with the stack's tags merged in. */
@@ -16,6 +19,8 @@ export interface Target extends Placement {
   attributes?: JsonObject;
   /** The paths of the properties that the last call did not apply. */
   ignored?: string[];
+  /** The properties of the snapshot that it starts from. */
+  restoredFrom?: JsonObject;
   intent?: Intent;
   records?: Records;
   /** Finds another resource of the account and region, whatever its tier. */
@@ -37,7 +42,7 @@ export interface Records {
   claims(physicalId: string): boolean;
   /** Whether a resource of any type has the id. */
   knows(physicalId: string): boolean;
-  /** Those in the recorded tier. */
+  /** Those that no service has. */
   recorded(): { type: string; physicalId: string }[];
 }
 
@@ -58,13 +63,26 @@ export interface Provisioned {
   ignored?: string[];
   /** Set by a create that had to leave the resource to a lower tier. */
   tier?: Tier;
+  /** For a workload: the backend lists it too. */
+  inBackend?: boolean;
+}
+
+export interface Unready {
+  cause: string;
+  /** The resource fails if this is still the cause after so long a wait. Without it, only the type's timeout ends it. */
+  patienceSeconds?: number;
+}
+
+export interface Readiness {
+  minutes: number;
+  /** Undefined once the resource is ready. */
+  check(target: Target): Promise<Unready | undefined>;
 }
 
 /** What `DeletionPolicy: Snapshot` leaves behind. */
-export interface Snapshot {
-  type: string;
-  physicalId: string;
-  properties: JsonObject;
+export interface Snapshot extends Leftover {
+  /** `workload` if it holds data. */
+  tier?: Tier;
 }
 
 /**
@@ -77,13 +95,34 @@ export interface Provisioner {
   /** It also marks the resource as the target's, which is how an existing one is imported. */
   update(target: Target, previous: JsonObject): Promise<Provisioned>;
   /** Succeeds if the resource is gone, and leaves alone one that this target did not make. */
-  delete(target: Target): Promise<void>;
+  delete(target: Target, options?: { keepsData?: boolean }): Promise<void>;
   /** Whether a resource of this name exists, whoever made it. Absent where the CloudResource is all there is. */
-  exists?(location: Location, name: string): Promise<boolean>;
+  exists?: (location: Location, name: string) => Promise<boolean>;
   /** Whether the service still has the resource that the target made. */
   isPresent?(target: Target): Promise<boolean>;
-  /** Called before `delete`. Present where the type `supportsSnapshot`. */
-  snapshot?(target: Target): Promise<Snapshot>;
+  /** Describes the snapshot, and changes nothing. Present where the type `supportsSnapshot`. */
+  snapshot?: (target: Target) => Promise<Snapshot>;
+  /** Present where a create or an update returns before the resource is ready. */
+  readiness?: Readiness;
+  /** For a workload, the next tier, which a backend that has restarted needs again. */
+  listing?: Provisioner;
+}
+
+/** The same provisioner as a plain object, for a wrapper to override parts of. */
+export function delegate(inner: Provisioner): Provisioner {
+  const { tier, exists, snapshot, readiness, listing } = inner;
+  const [create, update, remove] = [inner.create.bind(inner), inner.update.bind(inner), inner.delete.bind(inner)];
+  return {
+    tier,
+    exists,
+    snapshot,
+    readiness,
+    listing,
+    create,
+    update,
+    delete: remove,
+    isPresent: inner.isPresent?.bind(inner),
+  };
 }
 
 /** The resource fails with this message. Any other error is taken for a passing fault, and the call is repeated. */

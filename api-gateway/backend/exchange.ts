@@ -3,7 +3,7 @@ import { type IncomingHttpHeaders, type IncomingMessage, request as httpRequest 
 import { request as httpsRequest } from "node:https";
 import { backendFor } from "../../crds/backends.js";
 import type { Location } from "../../crds/resource-type.js";
-import { AwsError } from "../errors.js";
+import { AwsError, unsupported } from "../errors.js";
 import { readBody } from "../protocols/body.js";
 import type { Context } from "../service.js";
 
@@ -52,7 +52,7 @@ export async function exchange(caller: Caller, request: BackendRequest): Promise
   const { backends, location, signal } = caller;
   const { service, method, path, body } = request;
   const origin = backendFor(backends, service);
-  if (!origin) throw new AwsError("UnsupportedOperation", `Stackyard has no backend for the service ${service}.`);
+  if (!origin) throw unsupported(`the service ${service} without a backend`);
   const passed = Object.entries(request.headers).filter(([name]) => PASSED_HEADERS.test(name));
   const headers = {
     ...Object.fromEntries(passed),

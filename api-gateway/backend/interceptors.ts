@@ -3,6 +3,8 @@ import { localizeApiEndpoints } from "../apis/address.js";
 import { keepDeployments } from "../apis/deployments.js";
 import { routeEvents } from "../events/routing.js";
 import { startRuleSchedules, startSchedules } from "../events/schedules.js";
+import { steadyServices } from "../listings/containers.js";
+import { listRecords } from "../listings/index.js";
 import type { Context } from "../service.js";
 import { routeExecutions } from "../states/in-backend.js";
 import { disguiseSubscriptions, notifyFunctions } from "../topics/subscriptions.js";
@@ -31,12 +33,19 @@ export type Interceptor = (
 export const interceptorsFor = (signingName: string): Interceptor[] =>
   new Map<string, Interceptor[]>([
     ["apigateway", [localizeApiEndpoints, keepDeployments]],
+    ["backup", [listRecords]],
     ["cloudtrail", [provideStandInBuckets]],
     ["codepipeline", [mendTimestamps]],
     ["ec2", [provideStandInBuckets]],
+    ["ecs", [listRecords, steadyServices]],
+    ["elasticache", [listRecords]],
     ["events", [routeEvents, startRuleSchedules]],
     ["firehose", [writeRecordsToS3]],
+    ["fsx", [listRecords]],
     ["logs", [serveFunctionLogs]],
+    ["rds", [listRecords]],
+    ["redshift", [listRecords]],
+    ["redshift-serverless", [listRecords]],
     ["scheduler", [startSchedules]],
     ["sns", [disguiseSubscriptions, notifyFunctions]],
     ["sqs", [localizeQueueUrls]],

@@ -69,7 +69,46 @@ runners:
   resources:
     requests: { cpu: 50m, memory: 256Mi }
     limits: { memory: 2Gi, ephemeral-storage: 4Gi }
-  # NetworkPolicy egress rules. Without any, functions reach only the gateway and DNS.
+  # NetworkPolicy egress rules. Without any, functions reach only the gateway, DNS and their account's workloads.
+  extraEgress: []
+
+# Databases, caches, ECS services and EFS volumes, in each account's namespace. See docs/workloads.md.
+workloads:
+  # Without them, those types are only listed in the backend, or recorded.
+  enabled: true
+  # Each needs a shell and the server's programs on its PATH. A Redis image serves for valkey.
+  images:
+    postgres: postgres:17
+    mysql: mysql:8.4
+    mariadb: mariadb:11.4
+    valkey: valkey/valkey:8
+    memcached: memcached:1.6
+  # Names of Secrets in each account's namespace.
+  pullSecrets: []
+  # An empty className is the cluster's default. Tasks on several nodes need ReadWriteMany to share a file system.
+  storage:
+    servers: { className: "", size: 2Gi, accessMode: ReadWriteOnce }
+    fileSystems: { className: "", size: 2Gi, accessMode: ReadWriteOnce }
+  # For each container, whatever size the template asks for.
+  resources:
+    servers:
+      requests: { cpu: 20m, memory: 128Mi }
+      limits: { memory: 1Gi }
+    tasks:
+      requests: { cpu: 10m, memory: 64Mi }
+      limits: { memory: 1Gi, ephemeral-storage: 2Gi }
+  # For each account. A snapshot holds a volume.
+  maxPods: 20
+  maxVolumes: 40
+  # The servers run as this user, whom the postgres image must have in /etc/passwd.
+  runAsUser: 999
+  # So do tasks, which then meet the restricted Pod Security Standard. Otherwise they run as their image says.
+  restricted: false
+  # How long a pod may wait for a node, or a claim for a volume, before its resource fails.
+  schedulingSeconds: 120
+  # NetworkPolicy peers that may connect, besides the pods of the account's namespace.
+  clients: []
+  # NetworkPolicy egress rules. Without any, tasks reach only the gateway, DNS and their account's workloads.
   extraEgress: []
 
 networkPolicy:
@@ -90,6 +129,6 @@ serviceMonitor:
   interval: 30s
   labels: {}
 
-# For every pod, function runners included.
+# For every pod, function runners and workloads included.
 nodeSelector: {}
 tolerations: []

@@ -73,6 +73,8 @@ const status = z.object({
   attributes: sealedSchema.optional().describe("The values of Fn::GetAtt."),
   ignored: z.array(z.string()).optional().describe("The properties that were not applied."),
   preexisting: z.array(z.string()).optional().describe("The ids of like resources that were there before the create."),
+  inBackend: z.boolean().optional().describe("The backend lists this workload too."),
+  waiting: z.object({ since: z.string(), cause: z.string() }).optional().describe("Why it is not ready yet."),
   epoch: z.string().optional().describe("The run of the backend that holds the resource."),
   restoredAs: z.string().optional().describe("Its id since the backend restarted, if it could not keep its own."),
   request: providerRequest.optional().describe("The last request to a custom resource's provider."),

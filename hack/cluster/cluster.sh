@@ -4,7 +4,7 @@
 #
 #   cluster.sh check                  fails, and says why, if this machine cannot run it
 #   cluster.sh up DIR                 installs what is missing, and starts it with its files in DIR
-#   cluster.sh load DIR               builds Stackyard's image into it, as local.test/stackyard:test
+#   cluster.sh load DIR               builds the images local.test/stackyard:test and local.test/servers:test into it
 #   cluster.sh exec DIR COMMAND...    runs a command inside, with kubectl, helm and aws on the PATH
 #   cluster.sh down DIR               stops it
 set -euo pipefail
@@ -96,9 +96,12 @@ inside() {
 
 load() {
   source "$dir/env"
-  "$here/../image/assemble.sh" local.test/stackyard:test "$dir/stackyard.tar" "$STACKYARD_CLUSTER_CACHE"
-  inside ctr -n k8s.io images import "$dir/stackyard.tar"
-  rm "$dir/stackyard.tar"
+  local image
+  for image in assemble=stackyard servers=servers; do
+    "$here/../image/${image%=*}.sh" "local.test/${image#*=}:test" "$dir/image.tar" "$STACKYARD_CLUSTER_CACHE"
+    inside ctr -n k8s.io images import "$dir/image.tar"
+    rm "$dir/image.tar"
+  done
 }
 
 remove_cgroup() {

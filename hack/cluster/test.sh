@@ -12,6 +12,6 @@ dir=$(mktemp -d -t stackyard-cluster.XXXXXX)
 trap '"$cluster" down "$dir" && rm -rf "$dir"' EXIT
 echo "Starting a cluster..."
 "$cluster" up "$dir"
-echo "Building the image..."
+echo "Building the images..."
 "$cluster" load "$dir"
 "$cluster" exec "$dir" "$@"

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { accountSettingsSchema } from "../../crds/settings.js";
+import { WORKLOAD_VALUES } from "../../crds/workloads.js";
 
 const label = z.string().regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/);
 const hostName = z.string().regex(/^[a-z0-9-]+(\.[a-z0-9-]+)*$/);
@@ -47,6 +48,14 @@ const values = z.strictObject({
     resources,
   }),
   runners: z.strictObject({ idleSeconds: z.int().min(1).max(86_400), resources, extraEgress: objects }),
+  workloads: z.strictObject({
+    ...WORKLOAD_VALUES,
+    enabled: z.boolean(),
+    pullSecrets: z.array(z.string()),
+    resources: z.strictObject({ servers: resources, tasks: resources }),
+    clients: objects,
+    extraEgress: objects,
+  }),
   networkPolicy: z.strictObject({ enabled: z.boolean(), clients: objects, scrapers: objects }),
   ingress: z.strictObject({
     enabled: z.boolean(),

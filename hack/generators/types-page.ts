@@ -2,6 +2,8 @@
 import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
 import { BUILT_IN } from "../../provisioners/index.js";
 import { typeNames } from "../../provisioners/registry/index.js";
+import { DEFAULT_TOOLS } from "../../provisioners/services/bedrockagentcore/types.js";
+import { WORKLOAD_TYPES } from "../../provisioners/workloads/types.js";
 
 /** The operator does these itself. */
 const OWN_TYPES = {
@@ -37,7 +39,7 @@ function liveRows(): string[][] {
 }
 
 function recordedRows(): string[][] {
-  const recorded = [...typeNames()]
+  const recorded = [...typeNames(), ...DEFAULT_TOOLS.keys()]
     .filter((type) => !BUILT_IN.has(type) && !BACKEND_TYPES.has(type) && !(type in OWN_TYPES))
     .sort();
   const services = [...new Set(recorded.map(serviceOf))].filter((service) => service !== "AWS::Serverless");
@@ -54,13 +56,22 @@ export function generateTypesPage(): string {
 [The backend](backend.md#tiers) explains the tiers. A type marked "backend, or recorded" is one of which moto refuses
 many valid resources. Such a resource is recorded, with moto's refusal in its status reason.
 
+## Workloads
+
+These are [pods and volumes](workloads.md) under the chart. Elsewhere they have the tier that the next sections give.
+
+${table(
+  ["Type", "What runs"],
+  [...WORKLOAD_TYPES].sort().map(([type, { runs }]) => [`\`${type}\``, runs]),
+)}
+
 ## Live
 
 ${table(["Type", "Tier", "Limits"], liveRows())}
 
 ## Recorded
 
-Nothing runs behind these, and no service's API lists them.
+Nothing runs behind these, and [few](workloads.md#describe-calls) are listed by their service's API.
 
 ${table(["Service", "Types"], recordedRows())}
 `;

@@ -47,7 +47,7 @@ export class Epochs {
 
   /** Resolves once the resource's backend has back all that it had lost. Undefined in another tier. */
   settle({ spec, status }: CloudResource, { thorough = false } = {}): Promise<Settled | undefined> {
-    const watch = (status?.tier ?? "backend") === "backend" ? this.watchFor(spec.type) : undefined;
+    const watch = (status?.tier ?? "backend") === "backend" || status?.inBackend ? this.watchFor(spec.type) : undefined;
     return watch ? this.ask(watch, thorough) : Promise.resolve(undefined);
   }
 

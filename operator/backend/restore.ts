@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../../crds/json.js";
 import { CLOUD_RESOURCES, STACKS } from "../../crds/kinds.js";
 import { oldestFirst } from "../../crds/kube/objects.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { sourceOf } from "../../provisioners/databases/restoring.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { isTerminating, mayActAs } from "../accounts.js";
 import { announce } from "../announce.js";
@@ -40,7 +41,9 @@ function isSettled({ spec, status }: CloudResource): boolean {
 
 function remake(cluster: Cluster, resource: CloudResource, isRetry: boolean): Promise<Fate> {
   const { physicalId = "", restoredAs: earlier } = resource.status ?? {};
-  return call(cluster, resource, false, async ({ provisioner, target }) => {
+  return call(cluster, resource, "Apply", async ({ provisioner: own, target }) => {
+    // A workload's pods have not noticed.
+    const provisioner = own.listing ?? own;
     if (await provisioner.isPresent?.(target)) {
       // The last round may have made it, and then failed to set it up.
       if (isRetry) await provisioner.update(target, {});
@@ -48,9 +51,9 @@ function remake(cluster: Cluster, resource: CloudResource, isRetry: boolean): Pr
     }
     // Without the records, it waits for a later round instead of falling to the recorded tier.
     const afresh = { physicalId: undefined, attributes: undefined, intent: undefined, records: undefined };
-    const made = await provisioner.create({ ...target, ...afresh });
+    const made = await provisioner.create({ ...target, ...afresh, restoredFrom: sourceOf(target) });
     // An update that is under way has changed the properties, and is about to report new attributes.
-    const before = isSettled(resource) ? target.attributes : undefined;
+    const before = isSettled(resource) && !own.listing ? target.attributes : undefined;
     if (sameButForOrigin(made.physicalId, physicalId))
       return { resource, remade: true, problem: lostAttributes(before ?? {}, made.attributes) };
     const problem = `Its id could not be restored: it is now ${made.physicalId}, while Ref still gives ${physicalId}.`;

@@ -1,23 +1,14 @@
 // Calls a CloudResource's provisioner.
 import { isDeepStrictEqual } from "node:util";
-import { isConflict, unless } from "../../crds/kube/errors.js";
-import { namedResourceObjectName } from "../../crds/names.js";
-import { type CloudResource, type CloudResourceStatus, RESOURCE_FINALIZER } from "../../crds/schemas/cloud-resource.js";
+import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
 import type { Sealed } from "../../crds/schemas/common.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { asFailure } from "../../provisioners/live/errors.js";
-import {
-  type Provisioned,
-  type Provisioner,
-  ProvisioningError,
-  type Snapshot,
-  type Target,
-} from "../../provisioners/provisioner.js";
+import { type Provisioned, type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
 import { prepareProperties, resourceType } from "../../provisioners/registry/index.js";
 import { settingsOf } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
 import { Refusal } from "../engine/errors.js";
-import { derivedUuid } from "../engine/identity.js";
 import { isCustom } from "../engine/lifecycle/custom.js";
 import type { Definition } from "../engine/plan/definition.js";
 import { propertyFailure } from "../engine/plan/validation.js";
@@ -30,7 +21,10 @@ import { resolveReferences } from "./dynamic-references.js";
 import { lookupFor, recordsFor } from "./lookup.js";
 import { noteStatus } from "./progress.js";
 
-export type Result = Pick<CloudResourceStatus, "physicalId" | "attributes" | "tier" | "reason" | "ignored">;
+export type Result = Pick<
+  CloudResourceStatus,
+  "physicalId" | "attributes" | "tier" | "inBackend" | "reason" | "ignored"
+>;
 
 export interface Call {
   provisioner: Provisioner;
@@ -41,6 +35,8 @@ export interface Call {
   previous: Target["properties"] | undefined;
   /** Where an update to `previous` failed, so that the resource may still be like this. */
   lastApplied: Target["properties"] | undefined;
+  /** Masks the hidden values in a text. */
+  redact: (text: string) => string;
 }
 
 function propertiesOf(type: string, { properties, tags = {} }: Definition): Target["properties"] {
@@ -62,6 +58,7 @@ async function targetOf(
     ...placement,
     type,
     stackId,
+    namespace: metadata.namespace,
     // A name can itself come from a dynamic reference.
     name: hasReferences ? resourceType(type).identify(reveal(definition.properties), placement).name : spec.name,
     physicalId: status?.restoredAs ?? status?.physicalId,
@@ -84,11 +81,12 @@ async function targetOf(
 export async function call<T>(
   cluster: Cluster,
   resource: CloudResource,
-  deleting: boolean,
+  purpose: "Apply" | "Read" | "Delete",
   action: (call: Call) => Promise<T>,
 ): Promise<T> {
   const { metadata, spec, status } = resource;
   const { connection } = cluster;
+  const applying = purpose === "Apply";
   const secrets: Value[] = [];
   const open = async (
     sealed: Sealed,
@@ -105,16 +103,16 @@ export async function call<T>(
     return { definition: { ...stored, properties }, hasReferences: values.length > 0 };
   };
   try {
-    const { definition, hasReferences } = await open(spec.definition, deleting);
+    const { definition, hasReferences } = await open(spec.definition, !applying);
     const earlier = async (sealed: Sealed | undefined): Promise<Call["previous"]> =>
-      sealed && !deleting ? propertiesOf(spec.type, (await open(sealed, true)).definition) : undefined;
+      sealed && applying ? propertiesOf(spec.type, (await open(sealed, true)).definition) : undefined;
     const [previous, lastApplied] = [await earlier(spec.previous), await earlier(spec.lastApplied)];
-    if (hasReferences && !deleting) checkResolved(cluster, resource, definition);
-    const provisioner = provisionerFor(spec.type, connection, status?.tier);
+    if (hasReferences && applying) checkResolved(cluster, resource, definition);
+    const provisioner = provisionerFor(spec.type, connection, status?.tier, status?.inBackend);
     const target = await targetOf(cluster, resource, definition, hasReferences);
-    const labels = { type: typeLabel(spec.type), action: deleting ? "Delete" : (spec.task?.action ?? "Update") };
+    const labels = { type: typeLabel(spec.type), action: applying ? (spec.task?.action ?? "Update") : purpose };
     return await timed(provisionerCalls, labels, () =>
-      action({ provisioner, definition, previous, lastApplied, target }),
+      action({ provisioner, definition, previous, lastApplied, target, redact: (text) => redact(text, secrets) }),
     );
   } catch (thrown) {
     const error = asFailure(thrown);
@@ -154,13 +152,14 @@ export function createOrUpdate(
   const settings = settingsOf(cluster, metadata.namespace);
   const creating = spec.task?.action === "Create";
   if (!creating && !spec.previous) return Promise.resolve({ reason: undefined });
-  return call(cluster, resource, false, async (context) => {
+  return call(cluster, resource, "Apply", async (context) => {
     const { provisioner, definition, target } = context;
     const {
       physicalId,
       attributes,
       note,
       ignored,
+      inBackend,
       tier = provisioner.tier,
     } = await converge(
       awaitsSignals ? { ...context, target: { ...target, creationPolicy: undefined } } : context,
@@ -180,52 +179,9 @@ export function createOrUpdate(
       physicalId: status?.restoredAs ? status.physicalId : physicalId,
       attributes: await cluster.vault.seal(metadata.namespace, unsealed, status?.attributes?.secret),
       tier,
+      inBackend,
       ignored,
       reason: notes.length > 0 ? `Stackyard: ${notes.join(" ")}` : undefined,
     };
-  });
-}
-
-/** A snapshot is a CloudResource that no stack owns. */
-async function keep(
-  cluster: Cluster,
-  source: CloudResource,
-  { type, physicalId, properties }: Snapshot,
-  { definition }: Call,
-): Promise<void> {
-  const { metadata, spec } = source;
-  const { namespace } = metadata;
-  const name = namedResourceObjectName(type, [physicalId, spec.region]);
-  const sealed = await cluster.vault.seal(
-    namespace,
-    separate({ properties: hideEchoes(properties, definition.properties) }),
-  );
-  const own = { type, name: physicalId, seed: derivedUuid(spec.seed, "snapshot"), definition: sealed, retained: true };
-  const draft = {
-    metadata: { namespace, name, finalizers: [RESOURCE_FINALIZER] },
-    spec: {
-      ...spec,
-      ...own,
-      deletionPolicy: "Retain" as const,
-      task: undefined,
-      previous: undefined,
-      lastApplied: undefined,
-    },
-  };
-  const snapshot =
-    (await unless(isConflict, cluster.resources.create(draft))) ?? (await cluster.resources.refresh(namespace, name));
-  if (snapshot && !snapshot.status) {
-    await cluster.resources.updateStatus({
-      ...snapshot,
-      status: { phase: "Complete", physicalId, tier: "recorded" },
-    });
-  }
-}
-
-export function destroy(cluster: Cluster, resource: CloudResource, { snapshot = false }): Promise<void> {
-  return call(cluster, resource, true, async (context) => {
-    const { provisioner, target } = context;
-    if (snapshot && provisioner.snapshot) await keep(cluster, resource, await provisioner.snapshot(target), context);
-    await provisioner.delete(target);
   });
 }

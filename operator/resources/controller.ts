@@ -19,9 +19,10 @@ import { typeLabel } from "../metrics.js";
 import { advanceNested } from "../nested/tasks.js";
 import type { WorkQueue } from "../queue.js";
 import { saveStatus } from "../status.js";
-import { destroy } from "./calls.js";
 import { type Injection, injectionFor } from "./faults.js";
 import { type Progress, withLatest } from "./progress.js";
+import { awaitReadiness } from "./readiness.js";
+import { destroy } from "./removal.js";
 import { HANDLE } from "./waits/terms.js";
 import { work } from "./work.js";
 
@@ -35,6 +36,11 @@ function hasWork({ metadata, spec, status }: CloudResource): boolean {
   if (metadata.deletionTimestamp) return true;
   if (!spec.task) return false;
   return status?.taskId !== spec.task.id || (status.phase !== "Complete" && status.phase !== "Failed");
+}
+
+/** No service can delete its pods or its volume, so deleting its object does. */
+function isAbandonedWorkload({ spec, status }: CloudResource): boolean {
+  return spec.retained === true && status?.tier === "workload";
 }
 
 function isFuture(time: string | undefined): time is string {
@@ -116,7 +122,9 @@ export class ResourceControllers {
     const configured = resource.status?.taskId === task.id && resource.status.phase === "Stabilizing";
     const progress: Progress = configured ? { outcome: "done", news: {} } : await work(this.cluster, resource, task);
     if (progress.outcome !== "done" || task.action === "Delete") return this.follow(resource, progress, fault);
-    const result = progress.news;
+    const readiness = await awaitReadiness(this.cluster, resource, progress.news);
+    if (readiness.outcome !== "done") return this.follow(resource, readiness, fault);
+    const result = readiness.news;
     if (isFuture(fault?.stableAt)) {
       await this.report(resource, { ...result, phase: "Stabilizing", fault });
       return Date.parse(fault.stableAt);
@@ -166,7 +174,7 @@ export class ResourceControllers {
         this.cluster.log.warn({ err: error, key: keyOf(resource) }, "left behind with its namespace");
       });
     } else if (spec.task?.action === "Delete") return this.enforce(resource, spec.task);
-    else if (!spec.deletionPolicy.startsWith("Retain")) {
+    else if (!spec.deletionPolicy.startsWith("Retain") || isAbandonedWorkload(resource)) {
       return this.enforce(resource, {
         id: metadata.uid,
         action: "Delete",
@@ -201,7 +209,7 @@ export class ResourceControllers {
   /** Written even if a new task has arrived meanwhile: that task needs to know what this one made. */
   private report(resource: CloudResource, news: CloudResourceStatus): Promise<void> {
     return withLatest(this.cluster, resource, (latest) => {
-      const status = { ...latest.status, ...news, taskId: resource.spec.task?.id };
+      const status = { ...latest.status, waiting: undefined, ...news, taskId: resource.spec.task?.id };
       const phase = status.phase === "Complete" ? "ready" : status.phase === "Failed" ? "stalled" : "reconciling";
       const [ready] = conditionsFor(latest, { phase, reason: status.phase });
       return saveStatus(this.cluster.resources, latest, { ...status, conditions: ready && [ready] });

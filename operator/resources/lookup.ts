@@ -21,16 +21,21 @@ export function lookupFor(cluster: Cluster, namespace: string, region: string): 
           spec.type === type &&
           status?.physicalId === physicalId,
       );
-    if (!found?.status?.attributes || found.metadata.deletionTimestamp) return undefined;
+    if (!found?.status || !(found.status.attributes ?? found.spec.retained) || found.metadata.deletionTimestamp)
+      return undefined;
     if (!(await mayActAs(cluster, namespace, found.spec.accountId))) return undefined;
     const resolver = { connection: cluster.connection, location: locate(found.spec.accountId, region) };
     const definition = await openDefinition(cluster, namespace, found.spec.definition);
     const { properties } = await resolveReferences(resolver, definition, { lenient: true });
-    const attributes: JsonObject = reveal(
-      recombine(await cluster.vault.open(namespace, found.status.attributes)) as ValueObject,
-    );
+    // A snapshot has none.
+    const { attributes: sealed = { json: "{}" } } = found.status;
+    const attributes: JsonObject = reveal(recombine(await cluster.vault.open(namespace, sealed)) as ValueObject);
     return { properties: reveal(properties), attributes };
   };
+}
+
+function isUnlisted(status: CloudResource["status"]): boolean {
+  return status?.tier === "recorded" || (status?.tier === "workload" && !status.inBackend);
 }
 
 export function recordsFor({ resources }: Cluster, { metadata, spec }: CloudResource): Records {
@@ -45,7 +50,7 @@ export function recordsFor({ resources }: Cluster, { metadata, spec }: CloudReso
     knows: (physicalId) => others().some(({ status }) => status?.physicalId === physicalId),
     recorded: () =>
       others().flatMap(({ spec: { type }, status }) =>
-        status?.tier === "recorded" && status.physicalId ? [{ type, physicalId: status.physicalId }] : [],
+        isUnlisted(status) && status?.physicalId ? [{ type, physicalId: status.physicalId }] : [],
       ),
   };
 }

@@ -4,9 +4,10 @@ import type { CloudResource, ResourceTask } from "../../crds/schemas/cloud-resou
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import type { Cluster } from "../cluster.js";
 import { isCustom } from "../engine/lifecycle/custom.js";
-import { createOrUpdate, destroy } from "./calls.js";
+import { createOrUpdate } from "./calls.js";
 import { exchange } from "./custom/exchange.js";
 import type { Progress } from "./progress.js";
+import { destroy } from "./removal.js";
 import { awaitSignals, mayWait, openHandle } from "./waits/advance.js";
 import { HANDLE } from "./waits/terms.js";
 
@@ -30,6 +31,6 @@ export async function work(cluster: Cluster, resource: CloudResource, task: Reso
     const after = error instanceof ProvisioningError && (await cluster.epochs.settle(resource, { thorough: true }));
     throw after && after !== before ? new Error("The backend restarted meanwhile.") : error;
   });
-  if (progress.news?.tier === "backend") progress.news.epoch = before.epoch;
+  if (progress.news?.tier === "backend" || progress.news?.inBackend) progress.news.epoch = before.epoch;
   return progress;
 }

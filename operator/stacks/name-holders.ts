@@ -20,7 +20,7 @@ async function isPresent(cluster: Cluster, record: CloudResource): Promise<boole
   return call(
     cluster,
     latest,
-    true,
+    "Read",
     async ({ provisioner, target }) => (await provisioner.isPresent?.(target)) ?? true,
   );
 }
@@ -35,7 +35,7 @@ export async function holderOfName(
   record: CloudResource | undefined,
 ): Promise<NameHolder> {
   const recorded = record ? (record.spec.retained ? "unmanaged" : "stack") : "none";
-  const provisioner = provisionerFor(type, cluster.connection, record?.status?.tier);
+  const provisioner = provisionerFor(type, cluster.connection, record?.status?.tier, record?.status?.inBackend);
   const [name = ""] = key;
   if ((record && isUnderWay(record)) || name.includes("{{resolve:")) return recorded;
   const exists =

@@ -2,6 +2,7 @@
 import type { Json, JsonObject } from "../../crds/json.js";
 import type { Location } from "../../crds/resource-type.js";
 import type { Tags } from "../live/ownership.js";
+import type { Unready } from "../provisioner.js";
 import type { Call } from "./call.js";
 
 export interface Addressed<Api> extends Call<Api> {
@@ -19,6 +20,12 @@ export interface Change<Api, State> extends Found<Api, State> {
   previous: JsonObject;
   /** Whether any of these properties differs from before. */
   changed: (...properties: string[]) => boolean;
+}
+
+export interface Waits<Api, State> {
+  minutes: number;
+  /** Undefined once the resource is ready. */
+  check(found: Found<Api, State>): Promise<Unready | undefined> | Unready | undefined;
 }
 
 export interface Declaration<Api, State> {
@@ -59,6 +66,8 @@ export interface Declaration<Api, State> {
   taggedAs?(found: Found<Api, State>): string | undefined | Record<string, string | undefined>;
   /** Unless they are `tagResource` and `untagResource`. */
   tagCalls?: readonly [add: keyof Api & string, remove: keyof Api & string];
+  /** For a type that is not ready when its create or update returns. */
+  waits?: Waits<Api, State>;
   /** Those that the service decides. The others are worked out as for a recorded resource. */
   attributes?(found: Found<Api, State>): Record<string, Json | undefined>;
   /** What an update sees for a property that the template has dropped. */

@@ -32,6 +32,7 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
   readonly tier = "backend";
   readonly snapshot: Provisioner["snapshot"];
   readonly exists: Provisioner["exists"];
+  readonly readiness: Provisioner["readiness"];
 
   constructor(
     private readonly service: Service<Api>,
@@ -39,8 +40,16 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     private readonly connection: Connection,
     private readonly type: string,
   ) {
-    const recorded = recordedProvisioner(type);
-    this.snapshot = recorded.snapshot?.bind(recorded);
+    this.snapshot = recordedProvisioner(type).snapshot;
+    const { waits } = declaration;
+    this.readiness = waits && {
+      minutes: waits.minutes,
+      check: async (target) => {
+        const found = await this.find(target);
+        // A backend that has restarted is about to get it back.
+        return found ? waits.check(found) : { cause: "The service does not have it.", patienceSeconds: 60 };
+      },
+    };
     const { property, scope, unique } = typeModel(type).naming;
     // A name alone must be enough to look for it.
     if (!unique || property === undefined || scope?.length || declaration.find) return;
@@ -96,8 +105,12 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
   }
 
   async isPresent(target: Target): Promise<boolean> {
-    const found = await this.read((await this.open(this.translated(target))).call, target.physicalId ?? "");
+    const found = await this.find(target);
     return found !== undefined && (this.declaration.isInEffect?.(found.current) ?? true);
+  }
+
+  private async find(target: Target): Promise<Found<Api, State> | undefined> {
+    return this.read((await this.open(this.translated(target))).call, target.physicalId ?? "");
   }
 
   private translated(target: Target): Target {

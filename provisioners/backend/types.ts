@@ -20,6 +20,7 @@ import { customReplica } from "../services/dynamodb/replicas.js";
 import { ec2Types } from "../services/ec2/live.js";
 import { ecrTypes } from "../services/ecr/live.js";
 import { ecsTypes } from "../services/ecs/live.js";
+import { efsTypes } from "../services/efs/live.js";
 import { eksTypes } from "../services/eks/live.js";
 import { elastiCacheTypes } from "../services/elasticache/live.js";
 import { elasticLoadBalancingV2Types } from "../services/elasticloadbalancingv2/live.js";
@@ -68,6 +69,7 @@ const SERVICES: Record<string, Record<string, BackendType>> = {
   EC2: ec2Types,
   ECR: ecrTypes,
   ECS: ecsTypes,
+  EFS: efsTypes,
   EKS: eksTypes,
   ElastiCache: elastiCacheTypes,
   ElasticLoadBalancingV2: elasticLoadBalancingV2Types,

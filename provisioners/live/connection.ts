@@ -2,7 +2,9 @@ import { Agent } from "node:http";
 import { backendFor, type Backends, NO_BACKENDS } from "../../crds/backends.js";
 import { type Auth, OPEN } from "../../crds/credentials/auth.js";
 import { type SessionCredentials, startSession } from "../../crds/credentials/sessions.js";
+import type { KubeClient } from "../../crds/kube/client.js";
 import type { Location } from "../../crds/resource-type.js";
+import type { WorkloadSettings } from "../../crds/workloads.js";
 
 /** How the operator reaches the gateway. */
 export interface Connection {
@@ -11,6 +13,8 @@ export interface Connection {
   auth?: Auth;
   /** The gateway's own. */
   backends?: Backends;
+  /** Absent where no pods can run. */
+  workloads?: { client: KubeClient; settings: WorkloadSettings };
   /** Awaited before every call, so that an operator that has lost its Lease makes none. */
   fence?: () => Promise<void>;
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { ProvisioningError } from "../provisioner.js";
 
-export type HandlerErrorCode = "AlreadyExists" | "NotFound" | "InvalidRequest" | "GeneralServiceException";
+export type HandlerErrorCode =
+  "AlreadyExists" | "NotFound" | "InvalidRequest" | "NotStabilized" | "GeneralServiceException";
 
 interface SdkError extends Error {
   $metadata?: { httpStatusCode?: number; requestId?: string };

@@ -27,6 +27,11 @@ function record(target: Target, model: TypeModel, isUpdate: boolean): Provisione
   return { physicalId, attributes, ...(note && { note }) };
 }
 
+function checkDeletable(target: Target, model: TypeModel): void {
+  const message = target.physicalId && model.override.deleteRefusal?.(describeResource(target, model));
+  if (message) throw handlerError(message, "InvalidRequest");
+}
+
 function takeSnapshot(target: Target, model: TypeModel, form: NonNullable<TypeOverride["snapshot"]>): Snapshot {
   const resource = describeResource(target, model);
   const placement = { ...target, stackName: `${target.stackName}-snapshot`, seed: `${target.seed}/snapshot` };
@@ -50,7 +55,7 @@ export function recordedProvisioner(typeName: string): Provisioner {
     tier: "recorded",
     create: (target) => settle(() => record(target, model, false)),
     update: (target) => settle(() => record(target, model, true)),
-    delete: () => Promise.resolve(),
+    delete: (target) => settle(() => checkDeletable(target, model)),
     ...(snapshot && { snapshot: (target) => settle(() => takeSnapshot(target, model, snapshot)) }),
   };
 }

@@ -44,6 +44,13 @@ export interface Resource extends Placement {
 /** Settles whether a change that only sometimes needs a replacement does so. It gets all of the properties. */
 export type ReplacementRule = (before: JsonObject, after: JsonObject) => boolean;
 
+/** What outlives a resource, such as a backup. */
+export interface Leftover {
+  type: string;
+  physicalId: string;
+  properties: JsonObject;
+}
+
 export interface TypeOverride {
   naming?: Naming;
   /** By top-level property. */
@@ -67,6 +74,12 @@ export interface TypeOverride {
   snapshotsByDefault?: (properties: JsonObject) => boolean;
   /** What `DeletionPolicy: Snapshot` leaves. Its properties point back to the source. */
   snapshot?: { type: string; sourceProperty: string; id?: (resource: Resource) => string };
+  /** What every delete leaves, whatever the policy. */
+  leavesBehind?: (resource: Resource, physicalId: string) => Leftover | undefined;
+  /** The property with the id of the resource that takes this one along, once no stack owns it. */
+  leavesWith?: string;
+  /** The service's message, if it would not delete the resource. */
+  deleteRefusal?: (resource: Resource) => string | undefined;
 
   id?: (resource: Resource) => string;
   arn?: (resource: Resource) => string;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { DYNAMODB_REPLICA } from "../../crds/resource-type.js";
+import { DEFAULT_TOOLS } from "../services/bedrockagentcore/types.js";
 import { replica } from "../services/dynamodb/types.js";
 import { overrideFor } from "../services/overrides.js";
 import { namingOf } from "./identity.js";
@@ -51,10 +52,11 @@ function buildModel(name: string): TypeModel {
   }
   if (name === CDK_METADATA) return openModel(name, { note: false });
 
-  const schema = loadSchema(name);
+  const tool = DEFAULT_TOOLS.get(name);
+  const schema = tool ? openModel(name, tool).schema : loadSchema(name);
   if (!schema) return { ...openModel(name, { attributePattern: /^/ }), known: false };
 
-  const override = overrideFor(name);
+  const override = tool ?? overrideFor(name);
   const extra = Object.fromEntries((override.extraAttributes ?? []).map((attribute) => [attribute, TEXT]));
   return {
     known: true,

@@ -35,6 +35,7 @@ import { elasticLoadBalancingV2 } from "./elasticloadbalancingv2/types.js";
 import { elasticsearch } from "./elasticsearch/types.js";
 import { emr } from "./emr/types.js";
 import { events } from "./events/types.js";
+import { fsx } from "./fsx/types.js";
 import { glue } from "./glue/types.js";
 import { guardDuty } from "./guardduty/types.js";
 import { iam } from "./iam/types.js";
@@ -104,6 +105,7 @@ export const SERVICES: Record<string, ServiceOverrides> = {
   Elasticsearch: elasticsearch,
   EMR: emr,
   Events: events,
+  FSx: fsx,
   Glue: glue,
   GuardDuty: guardDuty,
   IAM: iam,

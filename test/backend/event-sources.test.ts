@@ -21,12 +21,10 @@ function send(account: BackendAccount, QueueUrl: string | undefined, ...bodies: 
 }
 
 function put(account: BackendAccount, ...texts: string[]) {
-  return account
-    .client(Kinesis)
-    .putRecords({
-      StreamName: "clicks",
-      Records: texts.map((text) => ({ Data: Buffer.from(text), PartitionKey: "key" })),
-    });
+  return account.client(Kinesis).putRecords({
+    StreamName: "clicks",
+    Records: texts.map((text) => ({ Data: Buffer.from(text), PartitionKey: "key" })),
+  });
 }
 
 function drained(account: BackendAccount, QueueUrl: string | undefined) {

@@ -172,12 +172,10 @@ test.concurrent("a delivery stream writes to our bucket", async () => {
       ExtendedS3DestinationConfiguration: { BucketARN: getAtt("Bucket"), RoleARN: ROLE_ARN, Prefix: "raw/" },
     }),
   });
-  await account
-    .client(Firehose)
-    .putRecordBatch({
-      DeliveryStreamName: ids.Stream,
-      Records: [{ Data: Buffer.from("a\n") }, { Data: Buffer.from("b\n") }],
-    });
+  await account.client(Firehose).putRecordBatch({
+    DeliveryStreamName: ids.Stream,
+    Records: [{ Data: Buffer.from("a\n") }, { Data: Buffer.from("b\n") }],
+  });
   const [{ Key }] = (await account.s3.listObjectsV2({ Bucket: ids.Bucket })).Contents as [{ Key: string }];
   expect(Key).toMatch(/^raw\/\d{4}\/\d\d\/\d\d\/\d\d\/app-Stream-/);
   expect(await (await account.s3.getObject({ Bucket: ids.Bucket, Key })).Body!.transformToString()).toBe("a\nb\n");

@@ -11,6 +11,7 @@ import { Tenant } from "../tenancy/tenant.js";
 import { permissionChecks } from "./permissions.js";
 import { report, runnerChecks } from "./runners.js";
 import * as site from "./site.js";
+import { workloadChecks } from "./workloads.js";
 
 const { helm, kube, kubectl, RELEASE, stackyard } = site;
 const APP = join(import.meta.dirname, "cdk-app");
@@ -60,6 +61,8 @@ test("the AWS CLI deploys through the Service, also a SAM template", async () =>
 });
 
 describe("runners", () => runnerChecks(() => [red, blue]));
+
+describe("workloads", workloadChecks);
 
 test("the CDK deploys an app with custom resources through the Service", async () => {
   await cdk("bootstrap");

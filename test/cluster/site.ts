@@ -37,19 +37,21 @@ export function install(verb: "install" | "upgrade", ...flags: string[]) {
   return helm(verb, RELEASE, CHART, "--values", join(import.meta.dirname, "values.yaml"), "--wait", ...flags);
 }
 
-/** What another cluster would have already: a volume to claim. Its namespace admits only restricted pods. */
-export async function prepareCluster() {
-  const path = join(clusterDir!, "volume");
-  mkdirSync(path);
+function volume(name: string, storage: string) {
+  const path = join(clusterDir!, "volumes", name);
+  mkdirSync(path, { recursive: true });
   const anyNode = { matchExpressions: [{ key: "kubernetes.io/hostname", operator: "Exists" }] };
-  const spec = {
-    capacity: { storage: "10Gi" },
-    accessModes: ["ReadWriteOnce"],
-    local: { path },
-    nodeAffinity: { required: { nodeSelectorTerms: [anyNode] } },
-  };
-  const input = JSON.stringify({ apiVersion: "v1", kind: "PersistentVolume", metadata: { name: "data" }, spec });
-  await admin.run("kubectl", ["create", "--filename=-"], { input });
+  const nodeAffinity = { required: { nodeSelectorTerms: [anyNode] } };
+  const spec = { capacity: { storage }, accessModes: ["ReadWriteOnce"], local: { path }, nodeAffinity };
+  return { apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec };
+}
+
+/** What another cluster would have already: volumes to claim. Its namespace admits only restricted pods. */
+export async function prepareCluster() {
+  const items = [volume("data", "10Gi"), ...Array.from({ length: 30 }, (_, index) => volume(`small-${index}`, "2Gi"))];
+  await admin.run("kubectl", ["create", "--filename=-"], {
+    input: JSON.stringify({ apiVersion: "v1", kind: "List", items }),
+  });
   await kube.create(NAMESPACES, { metadata: { name: RELEASE, labels: RESTRICTED } });
 }
 

@@ -1,3 +1,13 @@
 image: { repository: local.test/stackyard, tag: test, pullPolicy: Never }
 auth: { mode: sigv4 }
 runners: { idleSeconds: 20 }
+workloads:
+  images:
+    postgres: &servers local.test/servers:test
+    mysql: *servers
+    mariadb: *servers
+    valkey: *servers
+    memcached: *servers
+  restricted: true
+  schedulingSeconds: 15
+  maxPods: 12

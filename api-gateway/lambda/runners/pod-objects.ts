@@ -1,6 +1,7 @@
 // The objects in an account's namespace that make up its runner.
 import { z } from "zod";
-import { type Draft, type Kind, type KubeObject, type Secret } from "../../../crds/kube/objects.js";
+import type { Draft, Secret } from "../../../crds/kube/objects.js";
+import { NETWORK_POLICIES, type Pod, PODS, type Specified } from "../../../crds/kube/workload-objects.js";
 import { digest } from "../../../crds/names.js";
 import { GROUP } from "../../../crds/schemas/common.js";
 import { encodeSecretData } from "../../../crds/stores/packing.js";
@@ -20,31 +21,7 @@ export const runnerPodsSchema = z.strictObject({
 });
 export type RunnerPods = z.infer<typeof runnerPodsSchema>;
 
-interface Explained {
-  reason?: string;
-  message?: string;
-}
-
-export interface Pod extends KubeObject {
-  spec: { hostNetwork?: boolean; [field: string]: unknown };
-  status?: Explained & {
-    phase?: string;
-    podIP?: string;
-    conditions?: (Explained & { status: string })[];
-    containerStatuses?: { state?: { waiting?: Explained; terminated?: Explained & { exitCode: number } } }[];
-  };
-}
-
-interface NetworkPolicy extends KubeObject {
-  spec: object;
-}
-
-export const PODS: Kind<Pod> = { apiVersion: "v1", kind: "Pod", plural: "pods" };
-export const NETWORK_POLICIES: Kind<NetworkPolicy> = {
-  apiVersion: "networking.k8s.io/v1",
-  kind: "NetworkPolicy",
-  plural: "networkpolicies",
-};
+export { NETWORK_POLICIES, type Pod, PODS };
 
 const labels = { [RUNNER_LABEL]: "true" };
 
@@ -57,7 +34,7 @@ export function tokenSecret(namespace: string, token: string): Draft<Secret> {
   };
 }
 
-export function networkPolicy(namespace: string, rules: object): Draft<NetworkPolicy> {
+export function networkPolicy(namespace: string, rules: object): Draft<Specified> {
   return {
     metadata: { namespace, name: RUNNER_NAME, labels },
     spec: { ...rules, podSelector: { matchLabels: labels }, policyTypes: ["Ingress", "Egress"] },

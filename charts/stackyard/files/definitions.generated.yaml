@@ -1047,6 +1047,20 @@ spec:
                   type: array
                   items:
                     type: string
+                inBackend:
+                  description: The backend lists this workload too.
+                  type: boolean
+                waiting:
+                  description: Why it is not ready yet.
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                    cause:
+                      type: string
+                  required:
+                    - since
+                    - cause
                 epoch:
                   description: The run of the backend that holds the resource.
                   type: string

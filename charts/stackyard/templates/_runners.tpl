@@ -7,23 +7,28 @@ container:
   {{- include "stackyard.container" . | nindent 2 }}
   resources: {{ toJson .Values.runners.resources }}
 {{- if .Values.networkPolicy.enabled }}
-{{- $gateway := dict
-  "namespaceSelector" (dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace))
-  "podSelector" (dict "matchLabels" (include "stackyard.selector" (list . "gateway") | fromYaml)) }}
 networkPolicy:
   ingress:
-    - from: [{{ toJson $gateway }}]
+    - from: [{{ include "stackyard.gatewayPeer" . }}]
   egress:
-    - to: [{{ toJson $gateway }}]
-      ports: [{ port: 4566 }]
-    - {{ include "stackyard.dnsEgress" . | fromYaml | toJson }}
+    {{- include "stackyard.tenantEgress" . | nindent 4 }}
     {{- range .Values.runners.extraEgress }}
     - {{ toJson . }}
     {{- end }}
 {{- end }}
 {{- end }}
 
-{{- define "stackyard.dnsEgress" -}}
-to: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } } }]
-ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+{{- define "stackyard.gatewayPeer" -}}
+{{ dict
+  "namespaceSelector" (dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace))
+  "podSelector" (dict "matchLabels" (include "stackyard.selector" (list . "gateway") | fromYaml)) | toJson }}
+{{- end }}
+
+{{/* What an account's code may reach: the gateway, DNS, and the account's workloads. */}}
+{{- define "stackyard.tenantEgress" -}}
+- to: [{{ include "stackyard.gatewayPeer" . }}]
+  ports: [{ port: 4566 }]
+- to: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } } }]
+  ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+- to: [{ podSelector: { matchExpressions: [{ key: stackyard.dev/workload, operator: Exists }] } }]
 {{- end }}

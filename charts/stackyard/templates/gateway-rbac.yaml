@@ -17,6 +17,14 @@ rules:
   - apiGroups: [stackyard.dev]
     resources: [cloudresources, exports, stackledgers, eventchunks]
     verbs: [get, list]
+  # Snapshots and backups, through their services' APIs.
+  - apiGroups: [stackyard.dev]
+    resources: [cloudresources]
+    verbs: [delete]
+  # How many tasks an ECS service runs.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get]
   - apiGroups: [stackyard.dev]
     resources: [templates]
     verbs: [get, create, patch]

@@ -22,10 +22,12 @@ spec:
       from:
         - podSelector:
             matchLabels: { app.kubernetes.io/name: stackyard, app.kubernetes.io/instance: {{ quote $.Release.Name }} }
+        {{- range list "runner" "workload" }}
         - namespaceSelector:
             matchExpressions: [{ key: stackyard.dev/account-id, operator: Exists }]
           podSelector:
-            matchExpressions: [{ key: stackyard.dev/runner, operator: Exists }]
+            matchExpressions: [{ key: stackyard.dev/{{ . }}, operator: Exists }]
+        {{- end }}
         {{- toYaml . | nindent 8 }}
       {{- end }}
     {{- end }}

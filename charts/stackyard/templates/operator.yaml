@@ -37,6 +37,9 @@ spec:
             {{- end }}
           env:
             {{- include "stackyard.env" $ | nindent 12 }}
+            {{- if $.Values.workloads.enabled }}
+            - { name: STACKYARD_WORKLOADS, value: {{ include "stackyard.workloads" $ | fromYaml | toJson | quote }} }
+            {{- end }}
             {{- range $.Values.operator.extraEnv }}
             - {{ toJson . }}
             {{- end }}

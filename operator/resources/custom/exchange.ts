@@ -92,7 +92,7 @@ function isMoot({ cluster, resource, task }: Errand): boolean {
 export async function exchange(cluster: Cluster, resource: CloudResource, task: ResourceTask): Promise<Progress> {
   const errand = { cluster, resource, task };
   const withCall = (action: (context: Call) => Promise<Progress>): Promise<Progress> =>
-    call(cluster, resource, task.action === "Delete", action);
+    call(cluster, resource, task.action === "Delete" ? "Delete" : "Apply", action);
   const request = resource.status?.request?.id === task.id ? resource.status.request : undefined;
   if (!request && isMoot(errand)) return NOTHING_TO_DO;
   const answer = request && (await answerTo(errand, request));

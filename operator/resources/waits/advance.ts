@@ -21,7 +21,7 @@ function handleNamed({ resources }: Cluster, { metadata }: CloudResource, url: s
 
 function termsFor(cluster: Cluster, resource: CloudResource): Promise<Terms | undefined> {
   const always = resource.spec.type === WAIT_CONDITION;
-  return call(cluster, resource, false, ({ target: { type, properties, creationPolicy } }) =>
+  return call(cluster, resource, "Apply", ({ target: { type, properties, creationPolicy } }) =>
     Promise.resolve(always || creationPolicy ? termsOf(type, properties, creationPolicy) : undefined),
   );
 }

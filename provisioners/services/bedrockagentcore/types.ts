@@ -1,6 +1,27 @@
-import type { Resource, ServiceOverrides } from "../../registry/override.js";
+import type { Resource, ServiceOverrides, TypeOverride } from "../../registry/override.js";
 
 const id = (r: Resource): string => `${r.name}-${r.random.text("mixed", 10)}`;
+
+/** It stands for a tool that AWS manages, so AWS too creates nothing for it. */
+function defaultTool(kind: string, arnKind: string, toolId: string, Name: string): TypeOverride {
+  const arn = ({ partition, region }: Resource): string =>
+    `arn:${partition}:bedrock-agentcore:${region}:aws:${arnKind}/${toolId}`;
+  return {
+    ref: arn,
+    extraAttributes: [`${kind}Arn`, `${kind}Id`, "Name", "Status"],
+    attributes: (r) => ({ [`${kind}Arn`]: arn(r), [`${kind}Id`]: toolId, Name, Status: "READY" }),
+    note: false,
+  };
+}
+
+/** The registry lacks these. They have no properties. */
+export const DEFAULT_TOOLS = new Map([
+  ["AWS::BedrockAgentCore::Browser", defaultTool("Browser", "browser", "aws.browser.v1", "AgentCore Browser Tool")],
+  [
+    "AWS::BedrockAgentCore::CodeInterpreter",
+    defaultTool("CodeInterpreter", "code-interpreter", "aws.codeinterpreter.v1", "AgentCore Code Interpreter"),
+  ],
+]);
 
 export const bedrockAgentCore: ServiceOverrides = {
   Memory: { id },

@@ -1,8 +1,9 @@
-import type { Cluster as Described, ECS } from "@aws-sdk/client-ecs";
+import type { Cluster as Described, ECS, Service as DescribedService } from "@aws-sdk/client-ecs";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { without } from "../../backend/values.js";
+import type { Unready } from "../../provisioner.js";
 import { asMap } from "../../registry/values.js";
 
 const ecs = service("ecs", () => import("@aws-sdk/client-ecs"), "ECS");
@@ -58,6 +59,20 @@ const TaskDefinition = declare(ecs, {
   taggedAs: ({ id }) => id,
 });
 
+/** One deployment is left, and it runs its count. */
+function unsteadiness({ deployments = [], desiredCount = 0, events }: DescribedService): Unready | undefined {
+  const primary = deployments.find(({ status }) => status === "PRIMARY");
+  // A service whose tasks another controller starts has none.
+  if (!primary) return undefined;
+  const { runningCount = 0, rolloutState = "COMPLETED", rolloutStateReason } = primary;
+  const news = events?.find(({ message = "" }) => /unable|fail|unhealthy/i.test(message))?.message;
+  const explained = (start: string | undefined): string => [start, news].filter(Boolean).join(" ");
+  if (rolloutState === "FAILED")
+    return { cause: explained(rolloutStateReason ?? "Its deployment failed."), patienceSeconds: 0 };
+  if (deployments.length === 1 && runningCount === desiredCount && rolloutState === "COMPLETED") return undefined;
+  return { cause: explained(`${runningCount} of ${desiredCount} tasks run.`) };
+}
+
 const Service = declare(ecs, {
   read: async ({ send, resource }) =>
     ifActive((await send("describeServices", { services: [resource.name] })).services?.[0]),
@@ -66,6 +81,7 @@ const Service = declare(ecs, {
     send("createService", { serviceName: resource.name, desiredCount: Number(text("DesiredCount") ?? 1) }),
   update: ({ send, resource }) => send("updateService", { service: resource.name, forceNewDeployment: undefined }),
   delete: ({ send, resource }) => send("deleteService", { service: resource.name, force: true }),
+  waits: { minutes: 30, check: ({ current }) => unsteadiness(current) },
   taggedAs: ({ current }) => current.serviceArn,
   // AWS keeps the count when the template drops it.
   handles: ["DesiredCount"],

@@ -1,8 +1,29 @@
-import type { ServiceOverrides } from "../../registry/override.js";
+import type { JsonObject } from "../../../crds/json.js";
+import type { Leftover, Resource, ServiceOverrides } from "../../registry/override.js";
 import { prefixedId } from "../../registry/rules.js";
+import { textAt } from "../../registry/values.js";
+
+/** They are on by default for a file system in one zone. */
+export function hasAutomaticBackups(properties: JsonObject): boolean {
+  const status = textAt(properties, "BackupPolicy.Status");
+  return status === undefined ? textAt(properties, "AvailabilityZoneName") !== undefined : status === "ENABLED";
+}
+
+function recoveryPoint(r: Resource, id: string): Leftover | undefined {
+  if (!hasAutomaticBackups(r.properties)) return undefined;
+  return {
+    type: "AWS::Backup::RecoveryPoint",
+    physicalId: r.arnOf("backup", `recovery-point:${r.random.for("backup").uuid()}`),
+    properties: {
+      BackupVaultName: "aws/efs/automatic-backup-vault",
+      ResourceArn: r.arnOf("elasticfilesystem", `file-system/${id}`),
+      ResourceType: "EFS",
+    },
+  };
+}
 
 export const efs: ServiceOverrides = {
   AccessPoint: { id: prefixedId("fsap") },
-  FileSystem: { id: prefixedId("fs") },
-  MountTarget: { id: prefixedId("fsmt") },
+  FileSystem: { id: prefixedId("fs"), leavesBehind: recoveryPoint },
+  MountTarget: { id: prefixedId("fsmt"), attributes: (r) => ({ Id: r.text("FileSystemId") }) },
 };

@@ -1,17 +1,26 @@
+import type { Cluster as Described, EKS } from "@aws-sdk/client-eks";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { untilStatus } from "../../backend/statuses.js";
 import { only } from "../../backend/values.js";
 import { asMap } from "../../registry/values.js";
 
 const eks = service("eks", () => import("@aws-sdk/client-eks"), "EKS");
 
-const Cluster = declare(eks, {
+const Cluster = declare<EKS, Described>(eks, {
   read: async ({ api, id }) => (await api.describeCluster({ name: id })).cluster,
   isFussy: true,
   create: ({ send, resource }) => send("createCluster", { name: resource.name, logging: undefined }),
   update: ({ send, id, properties }) =>
     send("updateClusterConfig", { name: id }, { from: only(properties, ["ResourcesVpcConfig"]) }),
   delete: ({ api, id }) => api.deleteCluster({ name: id }),
+  waits: untilStatus({
+    minutes: 30,
+    statusOf: ({ status }) => status,
+    ready: "active",
+    failed: ["deleting", "failed"],
+    explain: ({ current }) => current.health?.issues?.[0]?.message,
+  }),
   taggedAs: ({ current }) => current.arn,
   attributes: ({ current }) => ({ Endpoint: current.endpoint }),
   note: () => "The backend lists this cluster, but no Kubernetes runs.",

@@ -1,12 +1,12 @@
 import { isJsonObject, type Json } from "../../../crds/json.js";
-import type { ServiceOverrides } from "../../registry/override.js";
+import type { ServiceOverrides, TypeOverride } from "../../registry/override.js";
 import { opaqueId } from "../../registry/rules.js";
-import { sameValue } from "../../registry/values.js";
+import { isTrue, sameValue, valueAt } from "../../registry/values.js";
 import { publicDnsName } from "../ec2/addresses.js";
 
 /** What may change in place: the size and scaling of groups and fleets, and termination protection. */
 const RESIZABLE =
-  /^(InstanceCount|AutoScalingPolicy|Target\w+Capacity|ResizeSpecifications|TerminationProtected|UnhealthyNodeReplacement|TaskInstance(Groups|Fleets))$/;
+  /^(InstanceCount|AutoScalingPolicy|InstanceTypeConfigs|Target\w+Capacity|ResizeSpecifications|TerminationProtected|UnhealthyNodeReplacement|TaskInstance(Groups|Fleets))$/;
 
 function fixedPart(value: Json | undefined): Json {
   if (!isJsonObject(value)) return value ?? null;
@@ -17,14 +17,46 @@ function fixedPart(value: Json | undefined): Json {
   );
 }
 
+/** EMR releases a group or a fleet only with its cluster. Until then, one for tasks is scaled to nothing. */
+function partOfCluster(
+  type: string,
+  { cluster, role, sizes }: { cluster: string; role: string; sizes: string[] },
+): TypeOverride {
+  return {
+    ref: (r) => r.id,
+    leavesWith: cluster,
+    leavesBehind(r, physicalId) {
+      const emptied = r.text(role) === "TASK" ? Object.fromEntries(sizes.map((size) => [size, 0])) : {};
+      return { type: `AWS::EMR::${type}`, physicalId, properties: { ...r.properties, ...emptied } };
+    },
+  };
+}
+
 export const emr: ServiceOverrides = {
   Cluster: {
     id: opaqueId("j-", 13),
     anyCaseEnums: true,
     replacement: { Instances: (before, after) => !sameValue(fixedPart(before.Instances), fixedPart(after.Instances)) },
+    deleteRefusal: (r) =>
+      isTrue(valueAt(r.properties, "Instances.TerminationProtected"))
+        ? "Could not shut down one or more job flows since they are termination protected."
+        : undefined,
     attributes: (r) => ({ MasterPublicDNS: publicDnsName(r, r.random.publicIp()) }),
   },
-  InstanceFleetConfig: { id: opaqueId("if-", 13), ref: (r) => r.id, attributes: (r) => ({ InstanceFleetId: r.id }) },
-  InstanceGroupConfig: { id: opaqueId("ig-", 13), ref: (r) => r.id, attributes: (r) => ({ InstanceGroupId: r.id }) },
+  InstanceFleetConfig: {
+    ...partOfCluster("InstanceFleetConfig", {
+      cluster: "ClusterId",
+      role: "InstanceFleetType",
+      sizes: ["TargetOnDemandCapacity", "TargetSpotCapacity"],
+    }),
+    replacement: { InstanceTypeConfigs: "Never" },
+    id: opaqueId("if-", 13),
+    attributes: (r) => ({ InstanceFleetId: r.id }),
+  },
+  InstanceGroupConfig: {
+    ...partOfCluster("InstanceGroupConfig", { cluster: "JobFlowId", role: "InstanceRole", sizes: ["InstanceCount"] }),
+    id: opaqueId("ig-", 13),
+    attributes: (r) => ({ InstanceGroupId: r.id }),
+  },
   Step: { id: opaqueId("s-", 13) },
 };

@@ -66,6 +66,13 @@ function instanceRefusal({ properties }: Resource): string | undefined {
     : undefined;
 }
 
+function whenProtected(what: string): TypeOverride["deleteRefusal"] {
+  return ({ properties }) =>
+    isTrue(properties.DeletionProtection)
+      ? `Cannot delete protected ${what}, please disable deletion protection and try again.`
+      : undefined;
+}
+
 export const dbInstance: TypeOverride = {
   naming: databaseNaming,
   replacement: {
@@ -77,6 +84,7 @@ export const dbInstance: TypeOverride = {
   snapshotsByDefault: (properties) => properties.DBClusterIdentifier === undefined,
   snapshot: { type: "AWS::RDS::DBSnapshot", sourceProperty: "DBInstanceIdentifier" },
   refusal: instanceRefusal,
+  deleteRefusal: whenProtected("DB Instance"),
   arn: (r) => r.arnOf("rds", `db:${r.name}`),
   attributes: (r) => ({
     "Endpoint.Address": databaseHost(r, "rds"),
@@ -100,6 +108,7 @@ export const dbCluster: TypeOverride = {
   },
   snapshotsByDefault: () => true,
   snapshot: clusterSnapshot,
+  deleteRefusal: whenProtected("Cluster"),
   attributes: (r) => ({
     "Endpoint.Address": databaseHost(r, "rds", "cluster-"),
     "Endpoint.Port": port(r),

@@ -1,9 +1,12 @@
-import type { RDS } from "@aws-sdk/client-rds";
+import { randomUUID } from "node:crypto";
+import type { DBCluster as Cluster, DBInstance as Instance, RDS } from "@aws-sdk/client-rds";
 import type { JsonObject } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
-import type { Change } from "../../backend/declaration.js";
+import type { Change, Waits } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
+import { untilStatus } from "../../backend/statuses.js";
 import { only } from "../../backend/values.js";
+import { isRefusal } from "../../live/errors.js";
 import { rds, TAG_CALLS } from "./api.js";
 import { associateRoles, ownRoles } from "./roles.js";
 
@@ -34,20 +37,43 @@ function changes({ properties, changed }: Change<RDS, unknown>): { from: JsonObj
   return { from: only(properties, names), rename: RENAMED };
 }
 
+/** A restored database has its snapshot's password, which the backend never saw, and it insists on one. */
+function standInPassword({ text, target }: Call<RDS>): { MasterUserPassword?: string } {
+  return target.restoredFrom && !text("MasterUserPassword") ? { MasterUserPassword: randomUUID() } : {};
+}
+
+function untilAvailable<State>(
+  SourceType: "db-instance" | "db-cluster",
+  statusOf: (current: State) => string | undefined,
+): Waits<RDS, State> {
+  return untilStatus({
+    minutes: 30,
+    statusOf,
+    ready: "available",
+    failed: ["deleted", "deleting", "failed", "incompatible-parameters", "incompatible-restore"],
+    explain: ({ api, id }) =>
+      api.describeEvents({ SourceType, SourceIdentifier: id }).then(
+        ({ Events }) => Events?.at(-1)?.Message,
+        (error: unknown) => (isRefusal(error) ? undefined : Promise.reject(error as Error)),
+      ),
+  });
+}
+
 export const DBInstance = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBInstances({ DBInstanceIdentifier: id })).DBInstances?.[0],
   unavailable: restoring,
   isFussy: true,
-  create: ({ send, resource, text }) =>
-    send(
-      text("SourceDBInstanceIdentifier") ? "createDBInstanceReadReplica" : "createDBInstance",
-      { DBInstanceIdentifier: resource.name },
+  create: (call) =>
+    call.send(
+      call.text("SourceDBInstanceIdentifier") ? "createDBInstanceReadReplica" : "createDBInstance",
+      { DBInstanceIdentifier: call.resource.name, ...standInPassword(call) },
       { rename: RENAMED },
     ),
   update: (change) =>
     change.send("modifyDBInstance", { DBInstanceIdentifier: change.id, ApplyImmediately: true }, changes(change)),
   configure: (change) => associateRoles("Instance", change),
   delete: ({ api, id }) => api.deleteDBInstance({ DBInstanceIdentifier: id, SkipFinalSnapshot: true }),
+  waits: untilAvailable("db-instance", ({ DBInstanceStatus }: Instance) => DBInstanceStatus),
   taggedAs: ({ current }) => ({ ResourceName: current.DBInstanceArn }),
   tagCalls: TAG_CALLS,
   attributes: ({ current, ...call }) => ({
@@ -66,7 +92,7 @@ export const DBCluster = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBClusters({ DBClusterIdentifier: id })).DBClusters?.[0],
   unavailable: restoring,
   isFussy: true,
-  create: ({ send, resource }) => send("createDBCluster", { DBClusterIdentifier: resource.name }),
+  create: (call) => call.send("createDBCluster", { DBClusterIdentifier: call.resource.name, ...standInPassword(call) }),
   update: (change) =>
     change.send(
       "modifyDBCluster",
@@ -75,6 +101,7 @@ export const DBCluster = declare(rds, {
     ),
   configure: (change) => associateRoles("Cluster", change),
   delete: ({ api, id }) => api.deleteDBCluster({ DBClusterIdentifier: id, SkipFinalSnapshot: true }),
+  waits: untilAvailable("db-cluster", ({ Status }: Cluster) => Status),
   taggedAs: ({ current }) => ({ ResourceName: current.DBClusterArn }),
   tagCalls: TAG_CALLS,
   attributes: ({ current, ...call }) => ({

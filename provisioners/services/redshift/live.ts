@@ -2,6 +2,7 @@ import type { Cluster as Described, Redshift } from "@aws-sdk/client-redshift";
 import type { Declaration } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { untilStatus } from "../../backend/statuses.js";
 
 const redshift = service("redshift", () => import("@aws-sdk/client-redshift"), "Redshift");
 
@@ -17,6 +18,12 @@ const Cluster = declare<Redshift, Described>(redshift, {
   create: ({ send, resource }) => send("createCluster", { ClusterIdentifier: resource.name }),
   update: ({ send, id }) => send("modifyCluster", { ClusterIdentifier: id }),
   delete: ({ api, id }) => api.deleteCluster({ ClusterIdentifier: id, SkipFinalClusterSnapshot: true }),
+  waits: untilStatus({
+    minutes: 30,
+    statusOf: ({ ClusterStatus }) => ClusterStatus,
+    ready: "available",
+    failed: ["deleting"],
+  }),
   attributes: ({ current }) => ({
     "Endpoint.Address": current.Endpoint?.Address,
     "Endpoint.Port": current.Endpoint?.Port?.toString(),

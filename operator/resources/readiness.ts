@@ -1,0 +1,48 @@
+// A resource that has been created or updated is complete only when it is ready.
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { provisionerFor } from "../../provisioners/index.js";
+import { handlerError } from "../../provisioners/live/errors.js";
+import { ProvisioningError, type Unready } from "../../provisioners/provisioner.js";
+import type { Cluster } from "../cluster.js";
+import { call } from "./calls.js";
+import type { Progress } from "./progress.js";
+
+const MIN_POLL_MS = 400;
+const MAX_POLL_MS = 5000;
+
+/** A service that cannot be asked is not ready yet. */
+function ask(cluster: Cluster, resource: CloudResource): Promise<Unready | undefined> {
+  return call(cluster, resource, "Read", async ({ provisioner, target, redact }) => {
+    const unready = await provisioner.readiness?.check(target);
+    return unready && { ...unready, cause: redact(unready.cause) };
+  }).catch((error: unknown) => ({
+    cause: (error as Error).message,
+    patienceSeconds: error instanceof ProvisioningError ? 0 : undefined,
+  }));
+}
+
+/** `news` is what the task has just done. It is empty on every later look. */
+export async function awaitReadiness(
+  cluster: Cluster,
+  resource: CloudResource,
+  news: Progress["news"] = {},
+): Promise<Progress> {
+  const { spec } = resource;
+  const status = { phase: "Stabilizing" as const, ...resource.status, ...news };
+  const { readiness } = provisionerFor(spec.type, cluster.connection, status.tier, status.inBackend);
+  const isUntouched = spec.task?.action === "Update" && !spec.previous;
+  const unready = readiness && !isUntouched ? await ask(cluster, { ...resource, status }) : undefined;
+  if (!readiness || !unready) return { outcome: "done", news };
+
+  const since = (status.taskId === spec.task?.id && status.waiting?.since) || new Date().toISOString();
+  const waitedMs = Date.now() - Date.parse(since);
+  const { cause, patienceSeconds = Infinity } = unready;
+  const isLate = waitedMs >= readiness.minutes * 60_000;
+  if (isLate || waitedMs >= patienceSeconds * 1000) {
+    const subject = `Resource of type '${spec.type}' with identifier '${status.physicalId ?? ""}'`;
+    const message = `${subject} did not stabilize${isLate ? ` in ${readiness.minutes} minutes` : ""}. ${cause}`;
+    return { outcome: "failed", news: { ...news, reason: handlerError(message, "NotStabilized").message } };
+  }
+  const wakeAt = Date.now() + Math.min(MIN_POLL_MS + waitedMs / 30, MAX_POLL_MS);
+  return { outcome: "pending", news: { ...news, phase: "Stabilizing", waiting: { since, cause } }, wakeAt };
+}

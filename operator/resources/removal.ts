@@ -1,0 +1,74 @@
+// Deletes a resource, and keeps what AWS would leave of it as CloudResources that no stack owns.
+import { isConflict, unless } from "../../crds/kube/errors.js";
+import { namedResourceObjectName } from "../../crds/names.js";
+import { type CloudResource, RESOURCE_FINALIZER } from "../../crds/schemas/cloud-resource.js";
+import type { Snapshot, Target } from "../../provisioners/provisioner.js";
+import { describeResource } from "../../provisioners/recorded/resource.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import { textAt } from "../../provisioners/registry/values.js";
+import { isTerminating } from "../accounts.js";
+import type { Cluster } from "../cluster.js";
+import { derivedUuid } from "../engine/identity.js";
+import { hideEchoes, separate } from "../engine/secrets.js";
+import { reveal } from "../engine/values.js";
+import { openDefinition } from "../stacks/observations.js";
+import { type Call, call } from "./calls.js";
+
+async function keep(cluster: Cluster, source: CloudResource, left: Snapshot, { definition }: Call): Promise<void> {
+  const { type, physicalId, properties, tier = "recorded" } = left;
+  const { metadata, spec } = source;
+  const { namespace } = metadata;
+  const name = namedResourceObjectName(type, [physicalId, spec.region]);
+  const sealed = await cluster.vault.seal(
+    namespace,
+    separate({ properties: hideEchoes(properties, definition.properties) }),
+  );
+  const own = { type, name: physicalId, seed: derivedUuid(spec.seed, "snapshot"), definition: sealed, retained: true };
+  const draft = {
+    metadata: { namespace, name, finalizers: [RESOURCE_FINALIZER] },
+    spec: {
+      ...spec,
+      ...own,
+      deletionPolicy: "Retain" as const,
+      task: undefined,
+      previous: undefined,
+      lastApplied: undefined,
+    },
+  };
+  const kept =
+    (await unless(isConflict, cluster.resources.create(draft))) ?? (await cluster.resources.refresh(namespace, name));
+  if (kept && !kept.status)
+    await cluster.resources.updateStatus({ ...kept, status: { phase: "Complete", physicalId, tier } });
+}
+
+function leftoverOf(target: Target): Snapshot | undefined {
+  const model = typeModel(target.type);
+  const { leavesBehind, leavesWith } = model.override;
+  if (!leavesBehind || target.physicalId === undefined) return undefined;
+  if (leavesWith && !target.records?.knows(textAt(target.properties, leavesWith) ?? "")) return undefined;
+  return leavesBehind(describeResource(target, model), target.physicalId);
+}
+
+async function removeDependents(cluster: Cluster, { metadata, spec, status }: CloudResource): Promise<void> {
+  for (const other of cluster.resources.all()) {
+    if (!other.spec.retained || other.metadata.namespace !== metadata.namespace || other.spec.region !== spec.region)
+      continue;
+    const { leavesWith } = typeModel(other.spec.type).override;
+    if (leavesWith === undefined) continue;
+    const { properties } = await openDefinition(cluster, metadata.namespace, other.spec.definition);
+    if (reveal(properties)[leavesWith] === status?.physicalId)
+      await cluster.resources.remove(other, RESOURCE_FINALIZER);
+  }
+}
+
+export function destroy(cluster: Cluster, resource: CloudResource, { snapshot = false }): Promise<void> {
+  return call(cluster, resource, "Delete", async (context) => {
+    const { provisioner, target } = context;
+    const taken = snapshot ? await provisioner.snapshot?.(target) : undefined;
+    await provisioner.delete(target, { keepsData: taken?.tier === "workload" });
+    if (isTerminating(cluster, resource.metadata.namespace)) return;
+    // Only now, since a delete that is refused leaves no snapshot. Both follow from the target, so a repeat finds them.
+    for (const left of [taken, leftoverOf(target)]) if (left) await keep(cluster, resource, left, context);
+    await removeDependents(cluster, resource);
+  });
+}

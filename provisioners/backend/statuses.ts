@@ -1,0 +1,24 @@
+// For a type that is ready at one status. The failing ones are those of AWS's waiters; any other keeps it waiting.
+import type { Found, Waits } from "./declaration.js";
+
+interface Statuses<Api, State> {
+  minutes: number;
+  statusOf(current: State): string | undefined;
+  ready: string;
+  failed: string[];
+  /** What the service says went wrong. */
+  explain?(found: Found<Api, State>): Promise<string | undefined> | string | undefined;
+}
+
+export function untilStatus<Api, State>(statuses: Statuses<Api, State>): Waits<Api, State> {
+  return {
+    minutes: statuses.minutes,
+    async check(found) {
+      const status = statuses.statusOf(found.current) ?? "unknown";
+      if (status.toLowerCase() === statuses.ready) return undefined;
+      const cause = `Its status is ${status}.`;
+      if (!statuses.failed.includes(status.toLowerCase())) return { cause };
+      return { cause: [cause, await statuses.explain?.(found)].filter(Boolean).join(" "), patienceSeconds: 0 };
+    },
+  };
+}

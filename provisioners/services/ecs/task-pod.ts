@@ -1,0 +1,163 @@
+// A task definition as a pod. It is built up field by field, so nothing that is not named here reaches Kubernetes.
+import type { JsonObject } from "../../../crds/json.js";
+import { handlerError } from "../../live/errors.js";
+import { objectsIn, textAt, textsIn } from "../../registry/values.js";
+import { askedFor, type Pods, type Port, type Site } from "../../workloads/workload.js";
+import { TaskSecret } from "./task-secret.js";
+import { mountsOf, type TaskVolume, volumesOf } from "./task-volumes.js";
+
+const WITHHELD_OF_TASK = ["InferenceAccelerators", "IpcMode", "PidMode", "ProxyConfiguration"];
+const WITHHELD_OF_CONTAINER = [
+  "DockerSecurityOptions",
+  "EnvironmentFiles",
+  "ExtraHosts",
+  "FirelensConfiguration",
+  "Links",
+  "LinuxParameters.Capabilities.Add",
+  "LinuxParameters.Devices",
+  "LinuxParameters.Tmpfs",
+  "LogConfiguration",
+  "Privileged",
+  "RepositoryCredentials",
+  "ResourceRequirements",
+  "SystemControls",
+  "VolumesFrom",
+];
+const NUMERIC_USER = /^(\d+)(?::(\d+))?$/;
+/** ECS's is 30, which a container that ignores SIGTERM would add to every update. */
+const STOP_SECONDS = 5;
+
+const containersOf = (task: JsonObject): JsonObject[] => objectsIn(task.ContainerDefinitions);
+
+/** The paths of what the task asks for and does not get. */
+export function withheldFrom(task: JsonObject): string[] {
+  const ofContainers = containersOf(task).flatMap((container) => [
+    ...askedFor(container, WITHHELD_OF_CONTAINER),
+    ...(NUMERIC_USER.test(textAt(container, "User") ?? "0") ? [] : ["User"]),
+  ]);
+  const ofVolumes = objectsIn(task.Volumes).flatMap((volume) =>
+    askedFor(volume, ["Host.SourcePath", "DockerVolumeConfiguration", "FSxWindowsFileServerVolumeConfiguration"]),
+  );
+  return [
+    ...askedFor(task, WITHHELD_OF_TASK),
+    ...(task.NetworkMode === "host" ? ["NetworkMode"] : []),
+    ...ofContainers.map((path) => `ContainerDefinitions.${path}`),
+    ...ofVolumes.map((path) => `Volumes.${path}`),
+  ];
+}
+
+export function portsOf(task: JsonObject): Port[] {
+  const ports = containersOf(task)
+    .flatMap((container) => objectsIn(container.PortMappings))
+    .filter((mapping) => mapping.ContainerPort !== undefined)
+    .map((mapping) => {
+      const [port, protocol] = [Number(mapping.ContainerPort), textAt(mapping, "Protocol") ?? "tcp"];
+      return { name: `${protocol.toLowerCase()}-${port}`, port, targetPort: port, protocol: protocol.toUpperCase() };
+    });
+  return [...new Map(ports.map((port) => [port.name, port])).values()];
+}
+
+function probesOf(container: JsonObject): object {
+  const number = (name: string, otherwise: number): number =>
+    Number(textAt(container, `HealthCheck.${name}`) ?? otherwise);
+  const check = container.HealthCheck as JsonObject | undefined;
+  // The kubelet would expand `$(NAME)`.
+  const [form, ...words] = textsIn(check?.Command).map((word) => word.replaceAll("$", () => "$$"));
+  if (form !== "CMD" && form !== "CMD-SHELL") return {};
+  const exec = { command: form === "CMD" ? words : ["/bin/sh", "-c", words.join(" ")] };
+  const [interval, retries, timeoutSeconds] = [number("Interval", 30), number("Retries", 3), number("Timeout", 5)];
+  return {
+    // It is asked every second, so that a stack need not wait out the interval, but gets the time that ECS would give.
+    startupProbe: {
+      exec,
+      timeoutSeconds,
+      periodSeconds: 1,
+      failureThreshold: number("StartPeriod", 0) + interval * retries,
+    },
+    livenessProbe: { exec, timeoutSeconds, periodSeconds: interval, failureThreshold: retries },
+  };
+}
+
+function securityOf({ settings }: Site, container: JsonObject): object {
+  const [, user, group] = NUMERIC_USER.exec(textAt(container, "User") ?? "") ?? [];
+  return {
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: [settings.restricted ? "ALL" : "NET_RAW"] },
+    readOnlyRootFilesystem: container.ReadonlyRootFilesystem === true,
+    runAsUser: user && Number(user),
+    runAsGroup: group && Number(group),
+  };
+}
+
+/** Kubernetes takes fewer characters than ECS does. */
+function kubernetesName(container: JsonObject, index: number, all: JsonObject[]): string {
+  const slug = (one: JsonObject): string =>
+    (textAt(one, "Name") ?? "")
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 56)
+      .replace(/^-|-$/g, "") || "container";
+  return all.filter((one) => slug(one) === slug(container)).length > 1
+    ? `${slug(container)}-${index}`
+    : slug(container);
+}
+
+/** The containers that others wait for, each after those that it waits for, and whether it is to run to its end. */
+function awaited(containers: JsonObject[]): Map<JsonObject, { mustEnd: boolean }> {
+  const order = new Map<JsonObject, { mustEnd: boolean }>();
+  function visit(container: JsonObject, path: JsonObject[]): void {
+    for (const { ContainerName, Condition } of objectsIn(container.DependsOn)) {
+      const other = containers.find(({ Name }) => Name === ContainerName);
+      if (!other || path.includes(other))
+        throw handlerError(
+          "A container depends on itself, or on one that the task definition lacks.",
+          "InvalidRequest",
+        );
+      if (!order.has(other)) visit(other, [...path, other]);
+      order.set(other, {
+        mustEnd: order.get(other)?.mustEnd === true || Condition === "COMPLETE" || Condition === "SUCCESS",
+      });
+    }
+  }
+  for (const container of containers) visit(container, [container]);
+  return order;
+}
+
+async function containerOf(
+  site: Site,
+  secret: TaskSecret,
+  volumes: TaskVolume[],
+  container: JsonObject,
+  name: string,
+): Promise<object> {
+  return {
+    name,
+    image: textAt(container, "Image"),
+    ...(await secret.processOf(container, name)),
+    workingDir: textAt(container, "WorkingDirectory"),
+    resources: site.settings.resources.tasks,
+    volumeMounts: mountsOf(container, volumes),
+    securityContext: securityOf(site, container),
+    terminationMessagePolicy: "FallbackToLogsOnError",
+  };
+}
+
+export async function taskPods(site: Site, task: JsonObject, count: number): Promise<Pods> {
+  const definitions = containersOf(task);
+  const [secret, volumes, first] = [await TaskSecret.open(site), await volumesOf(site, task), awaited(definitions)];
+  const build = (one: JsonObject): Promise<object> =>
+    containerOf(site, secret, volumes, one, kubernetesName(one, definitions.indexOf(one), definitions));
+  const [initContainers, containers]: [object[], object[]] = [[], []];
+  for (const [one, { mustEnd }] of first)
+    initContainers.push({ ...(await build(one)), ...(!mustEnd && { restartPolicy: "Always", ...probesOf(one) }) });
+  for (const one of definitions) if (!first.has(one)) containers.push({ ...(await build(one)), ...probesOf(one) });
+  const spec = {
+    initContainers,
+    containers,
+    volumes: [...new Map(volumes.map(({ source }) => [source.name, source])).values()],
+    terminationGracePeriodSeconds: Math.max(
+      ...definitions.map(({ StopTimeout }) => Number(StopTimeout ?? STOP_SECONDS)),
+    ),
+  };
+  return { kind: "tasks", count, spec, secrets: secret.entries };
+}

@@ -1,0 +1,86 @@
+// A task's variables and commands can hold hidden values, so they reach its containers through a Secret.
+import { ensureAccessKey } from "../../../crds/credentials/access-keys.js";
+import { jsonMembers } from "../../../crds/json-members.js";
+import type { JsonObject } from "../../../crds/json.js";
+import { secretsManagerClient, ssmClient } from "../../live/clients.js";
+import { handlerError, isRefusal } from "../../live/errors.js";
+import { asText, objectsIn, textAt, textsIn } from "../../registry/values.js";
+import { HIDDEN_ENTRY } from "../../workloads/readiness.js";
+import type { Site } from "../../workloads/workload.js";
+
+const SECRET_ARN = /^(arn:[^:]+:secretsmanager:([^:]+):\d*:secret:[^:]+)(?::([^:]*):([^:]*):([^:]*))?$/;
+
+function pullFailure(cause: string): Error {
+  return handlerError(
+    `ResourceInitializationError: unable to pull secrets or registry auth: ${cause}`,
+    "InvalidRequest",
+  );
+}
+
+async function fetchValue({ connection, target }: Site, from: string): Promise<string> {
+  const [, SecretId, region = target.region, key, stage, version] = SECRET_ARN.exec(from) ?? [];
+  if (SecretId === undefined) {
+    const ssm = await ssmClient(connection, target);
+    return (await ssm.getParameter({ Name: from, WithDecryption: true })).Parameter?.Value ?? "";
+  }
+  const secrets = await secretsManagerClient(connection, { ...target, region });
+  const selection = { SecretId, VersionStage: stage || undefined, VersionId: version || undefined };
+  const { SecretString = "" } = await secrets.getSecretValue(selection);
+  if (!key) return SecretString;
+  const member = jsonMembers(SecretString)?.get(key);
+  if (member === undefined) throw pullFailure(`the secret ${SecretId} did not contain json key ${key}`);
+  return member.startsWith('"') ? (JSON.parse(member) as string) : member;
+}
+
+export class TaskSecret {
+  readonly entries: Record<string, string> = {};
+
+  private constructor(
+    private readonly site: Site,
+    private readonly common: [name: string, value: string][],
+  ) {}
+
+  static async open(site: Site): Promise<TaskSecret> {
+    const { client, namespace, connection, target } = site;
+    const { accessKeyId, secretAccessKey } = await ensureAccessKey(client, namespace, target.accountId);
+    const variables = {
+      AWS_ACCESS_KEY_ID: accessKeyId,
+      AWS_SECRET_ACCESS_KEY: secretAccessKey,
+      AWS_ENDPOINT_URL: connection.endpoint,
+      AWS_REGION: target.region,
+      AWS_DEFAULT_REGION: target.region,
+      AWS_EC2_METADATA_DISABLED: "true",
+    };
+    return new TaskSecret(site, Object.entries(variables));
+  }
+
+  /** A container's `env`, `command` and `args`. The kubelet puts each word in from its variable, unchanged. */
+  async processOf(container: JsonObject, name: string): Promise<object> {
+    const plain = objectsIn(container.Environment).map(
+      (one) => [textAt(one, "Name") ?? "", asText(one.Value) ?? ""] as const,
+    );
+    const variables = new Map([...this.common, ...plain]);
+    const hidden = new Set(["AWS_SECRET_ACCESS_KEY"]);
+    for (const secret of objectsIn(container.Secrets)) {
+      const [variable = "", from = ""] = [textAt(secret, "Name"), textAt(secret, "ValueFrom")];
+      const value = await fetchValue(this.site, from).catch((error: unknown) => {
+        throw isRefusal(error) ? pullFailure(`${from}: ${error.name}: ${error.message}`) : error;
+      });
+      variables.set(variable, value);
+      hidden.add(variable);
+    }
+    const words = (property: string): string[] =>
+      textsIn(container[property]).map((word, index) => {
+        const variable = `STACKYARD_${property.toUpperCase()}_${index}`;
+        variables.set(variable, word);
+        return `$(${variable})`;
+      });
+    const [command, args] = [words("EntryPoint"), words("Command")];
+    const env = [...variables].map(([variable, value], index) => {
+      const key = `${hidden.has(variable) ? HIDDEN_ENTRY : "value."}${name}.${index}`;
+      this.entries[key] = value;
+      return { name: variable, valueFrom: { secretKeyRef: { name: this.site.name, key } } };
+    });
+    return { env, ...(command.length > 0 && { command }), ...(args.length > 0 && { args }) };
+  }
+}

@@ -1,0 +1,48 @@
+// A task's volumes. Each is a file system's claim or an empty folder, never a path of the node.
+import { posix } from "node:path";
+import type { JsonObject } from "../../../crds/json.js";
+import type { PodSpec } from "../../../crds/kube/workload-objects.js";
+import { handlerError } from "../../live/errors.js";
+import { objectsIn, textAt } from "../../registry/values.js";
+import type { Site } from "../../workloads/workload.js";
+import { claimOf } from "../efs/workloads.js";
+
+export interface TaskVolume {
+  /** As the task definition has it. */
+  name: string | undefined;
+  source: NonNullable<PodSpec["volumes"]>[number];
+  subPath?: string;
+}
+
+function mountFailure(what: string): Error {
+  return handlerError(`ResourceInitializationError: failed to set up EFS volumes: ${what}`, "InvalidRequest");
+}
+
+async function volumeOf({ target }: Site, volume: JsonObject, index: number): Promise<TaskVolume> {
+  const name = textAt(volume, "Name");
+  const efs = (path: string): string | undefined => textAt(volume, `EFSVolumeConfiguration.${path}`);
+  const [fileSystem, pointId] = [efs("FilesystemId"), efs("AuthorizationConfig.AccessPointId")];
+  if (fileSystem === undefined) return { name, source: { name: `scratch-${index}`, emptyDir: {} } };
+  const claimName = await claimOf(target, fileSystem);
+  if (!claimName) throw mountFailure(`no volume stands behind the file system ${fileSystem}.`);
+  const point = pointId === undefined ? undefined : await target.lookUp?.("AWS::EFS::AccessPoint", pointId);
+  if (pointId !== undefined && !point) throw mountFailure(`the access point ${pointId} was not found.`);
+  const folder = (point ? textAt(point.properties, "RootDirectory.Path") : efs("RootDirectory")) ?? "/";
+  const subPath = posix.resolve("/", folder).slice(1) || undefined;
+  // A pod that names one claim in two volumes does not start.
+  return { name, source: { name: claimName, persistentVolumeClaim: { claimName } }, subPath };
+}
+
+export function volumesOf(site: Site, task: JsonObject): Promise<TaskVolume[]> {
+  return Promise.all(objectsIn(task.Volumes).map((volume, index) => volumeOf(site, volume, index)));
+}
+
+export function mountsOf(container: JsonObject, volumes: TaskVolume[]): object[] {
+  return objectsIn(container.MountPoints).map((point) => {
+    const wanted = textAt(point, "SourceVolume") ?? "";
+    const volume = volumes.find(({ name }) => name === wanted);
+    if (!volume) throw handlerError(`Unknown volume '${wanted}'.`, "InvalidRequest");
+    const { source, subPath } = volume;
+    return { name: source.name, subPath, mountPath: textAt(point, "ContainerPath"), readOnly: point.ReadOnly === true };
+  });
+}

@@ -1,0 +1,48 @@
+import type { JsonObject } from "../../../crds/json.js";
+import { afterLast } from "../../registry/rules.js";
+import { asText, textAt } from "../../registry/values.js";
+import { askedFor, type Plan, type Site, type Workload } from "../../workloads/workload.js";
+import { portsOf, taskPods, withheldFrom } from "./task-pod.js";
+
+const WITHOUT_EFFECT = [
+  "EnableExecuteCommand",
+  "LoadBalancers",
+  "ServiceConnectConfiguration.Enabled",
+  "ServiceRegistries",
+  "VolumeConfigurations",
+  "VpcLatticeConfigurations",
+];
+
+/** By its ARN, or by `family:revision`. */
+async function taskDefinitionOf({ target }: Site, given: string): Promise<JsonObject | undefined> {
+  const { partition, region, accountId, lookUp } = target;
+  const arn = `arn:${partition}:ecs:${region}:${accountId}:task-definition/${afterLast("/", given)}`;
+  return (await lookUp?.("AWS::ECS::TaskDefinition", arn))?.properties;
+}
+
+async function servicePlan(site: Site): Promise<Plan | string> {
+  const { properties, attributes } = site.target;
+  const given = textAt(properties, "TaskDefinition");
+  if (given === undefined) return "It has no task definition to run.";
+  const task = await taskDefinitionOf(site, given);
+  if (!task)
+    return `Containers run only from a revision of a task definition that a stack has made, which ${given} is not.`;
+  // AWS keeps the count when the template drops it.
+  const count = Number(asText(properties.DesiredCount ?? attributes?.DesiredCount) ?? 1);
+  const ports = portsOf(task);
+  return {
+    pods: await taskPods(site, task, count),
+    service: ports.length > 0 ? { selects: site.name, ports } : undefined,
+    attributes: { DesiredCount: count },
+    ignored: askedFor(properties, WITHOUT_EFFECT),
+  };
+}
+
+export const ecsWorkloads: Record<string, Workload> = {
+  "AWS::ECS::Service": { plan: servicePlan, minutes: 30, runs: "A Deployment, and a Service for its ports." },
+  "AWS::ECS::TaskDefinition": {
+    plan: ({ target }) => ({ ignored: withheldFrom(target.properties) }),
+    minutes: 1,
+    runs: "The pods of the services that use it.",
+  },
+};

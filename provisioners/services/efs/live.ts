@@ -1,0 +1,77 @@
+import type { AccessPointDescription, EFS, FileSystemDescription, MountTargetDescription } from "@aws-sdk/client-efs";
+import type { Declaration } from "../../backend/declaration.js";
+import { declare } from "../../backend/provisioner.js";
+import { service } from "../../backend/service.js";
+import { untilStatus } from "../../backend/statuses.js";
+import { toTagList } from "../../live/tag-lists.js";
+import { textsIn } from "../../registry/values.js";
+import { hasAutomaticBackups } from "./types.js";
+
+const efs = service("elasticfilesystem", () => import("@aws-sdk/client-efs"), "EFS");
+
+const waits = untilStatus<EFS, { LifeCycleState?: string }>({
+  minutes: 10,
+  statusOf: ({ LifeCycleState }) => LifeCycleState,
+  ready: "available",
+  failed: ["deleted", "deleting", "error"],
+});
+
+const tags: Declaration<EFS, unknown>["tags"] = {
+  add: ({ api, id }, added) => api.tagResource({ ResourceId: id, Tags: toTagList(added) }),
+  remove: ({ api, id }, TagKeys) => api.untagResource({ ResourceId: id, TagKeys }),
+};
+
+const FileSystem = declare<EFS, FileSystemDescription>(efs, {
+  read: async ({ api, id }) => (await api.describeFileSystems({ FileSystemId: id })).FileSystems?.[0],
+  find: async ({ api, target }) =>
+    (await api.describeFileSystems({ CreationToken: target.seed })).FileSystems?.map((one) => one.FileSystemId) ?? [],
+  create: async ({ send, target, properties }) =>
+    (await send("createFileSystem", { CreationToken: target.seed, Backup: hasAutomaticBackups(properties) }))
+      .FileSystemId,
+  async configure({ send, id: FileSystemId, changed, properties }) {
+    if (changed("LifecyclePolicies")) await send("putLifecycleConfiguration", { FileSystemId });
+    if (changed("FileSystemPolicy") && properties.FileSystemPolicy)
+      await send("putFileSystemPolicy", { FileSystemId }, { rename: { Policy: "FileSystemPolicy" } });
+  },
+  delete: ({ api, id }) => api.deleteFileSystem({ FileSystemId: id }),
+  tags,
+  waits,
+  attributes: ({ current }) => ({ Arn: current.FileSystemArn }),
+  defaults: { LifecyclePolicies: [] },
+  handles: ["BackupPolicy"],
+  note: () => "The backend lists this file system, but no volume stands behind it.",
+  limits: "No volume stands behind it. A policy that the template drops stays.",
+});
+
+const MountTarget = declare<EFS, MountTargetDescription>(efs, {
+  read: async ({ api, id }) => (await api.describeMountTargets({ MountTargetId: id })).MountTargets?.[0],
+  async find({ api, text }) {
+    const { MountTargets = [] } = await api.describeMountTargets({ FileSystemId: text("FileSystemId") });
+    return MountTargets.filter(({ SubnetId }) => SubnetId === text("SubnetId")).map((one) => one.MountTargetId);
+  },
+  isFussy: true,
+  create: async ({ send }) => (await send("createMountTarget")).MountTargetId,
+  update: ({ api, id, properties }) =>
+    api.modifyMountTargetSecurityGroups({ MountTargetId: id, SecurityGroups: textsIn(properties.SecurityGroups) }),
+  delete: ({ api, id }) => api.deleteMountTarget({ MountTargetId: id }),
+  waits,
+  // As on AWS, `Id` is the file system's.
+  attributes: ({ current }) => ({ Id: current.FileSystemId, IpAddress: current.IpAddress }),
+});
+
+const AccessPoint = declare<EFS, AccessPointDescription>(efs, {
+  read: async ({ api, id }) => (await api.describeAccessPoints({ AccessPointId: id })).AccessPoints?.[0],
+  async find({ api, text, target }) {
+    const { AccessPoints = [] } = await api.describeAccessPoints({ FileSystemId: text("FileSystemId") });
+    const token = text("ClientToken") ?? target.seed;
+    return AccessPoints.filter(({ ClientToken }) => ClientToken === token).map((one) => one.AccessPointId);
+  },
+  create: async ({ send, text, target }) =>
+    (await send("createAccessPoint", { ClientToken: text("ClientToken") ?? target.seed })).AccessPointId,
+  delete: ({ api, id }) => api.deleteAccessPoint({ AccessPointId: id }),
+  tags,
+  waits,
+  attributes: ({ current }) => ({ Arn: current.AccessPointArn }),
+});
+
+export const efsTypes = { AccessPoint, FileSystem, MountTarget };

@@ -1,0 +1,29 @@
+import type { Target } from "../../provisioner.js";
+import { afterLast } from "../../registry/rules.js";
+import { asText, textAt } from "../../registry/values.js";
+import { askedFor, type Plan, type Site, type Workload } from "../../workloads/workload.js";
+
+/** The claim behind a file system, by its id or its ARN. */
+export async function claimOf({ lookUp }: Target, fileSystem: string): Promise<string | undefined> {
+  return asText((await lookUp?.("AWS::EFS::FileSystem", afterLast("/", fileSystem)))?.attributes.Volume);
+}
+
+async function partOfFileSystem({ target }: Site): Promise<Plan | string> {
+  const id = textAt(target.properties, "FileSystemId") ?? "";
+  if (!(await claimOf(target, id))) return `No volume stands behind the file system ${id}.`;
+  return { ignored: askedFor(target.properties, ["PosixUser"]) };
+}
+
+export const efsWorkloads: Record<string, Workload> = {
+  "AWS::EFS::FileSystem": {
+    plan: ({ name, target }) => ({
+      volume: "fileSystems",
+      attributes: { Volume: name },
+      ignored: askedFor(target.properties, ["ReplicationConfiguration"]),
+    }),
+    minutes: 10,
+    runs: "A volume claim that tasks can mount.",
+  },
+  "AWS::EFS::MountTarget": { plan: partOfFileSystem, minutes: 10, runs: "Nothing of its own: there is no NFS." },
+  "AWS::EFS::AccessPoint": { plan: partOfFileSystem, minutes: 10, runs: "A folder of the claim." },
+};

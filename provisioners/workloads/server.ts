@@ -1,0 +1,97 @@
+// The plan of a database or a cache: one pod, its volume, and a Service.
+import { type PodSet, type PodSpec, STATEFUL_SETS } from "../../crds/kube/workload-objects.js";
+import { asText, textAt } from "../registry/values.js";
+import { type Engine, type EngineName, ENGINES, initialized, type Login } from "./engines.js";
+import type { Plan, Site } from "./workload.js";
+
+const PORT_NAME = "server";
+const SNAPSHOT = "snapshot";
+const DATA_MOUNT = { name: "data", mountPath: "/data" };
+
+const snapshotIn = (set: PodSet | undefined): string | undefined =>
+  set?.spec.template.spec.volumes?.find(({ name }) => name === SNAPSHOT)?.persistentVolumeClaim?.claimName;
+
+/** An update can come before the copy has ended, as in Express mode. */
+async function claimToCopy({ client, namespace, name, target }: Site): Promise<string | undefined> {
+  const set = await client.get(STATEFUL_SETS, namespace, name);
+  return set || target.attributes ? snapshotIn(set) : asText(target.restoredFrom?.Volume);
+}
+
+/** Once its data is copied, a server lets go of the snapshot, so that can be deleted. Resolves to whether it had to. */
+export async function finishRestore({ client }: Site, set: PodSet): Promise<boolean> {
+  if (snapshotIn(set) === undefined) return false;
+  const { template } = set.spec;
+  const volumes = template.spec.volumes?.filter(({ name }) => name !== SNAPSHOT);
+  const spec = { ...template.spec, initContainers: undefined, volumes };
+  await client.update(STATEFUL_SETS, { ...set, spec: { ...set.spec, template: { ...template, spec } } });
+  return true;
+}
+
+function podSpec({ name, settings }: Site, engine: Engine, image: string, snapshot: string | undefined): PodSpec {
+  const common = {
+    image,
+    resources: settings.resources.servers,
+    terminationMessagePolicy: "FallbackToLogsOnError",
+    securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ["ALL"] } },
+  };
+  const probe = engine.probe ? { exec: { command: engine.probe } } : { tcpSocket: { port: PORT_NAME } };
+  const server = {
+    ...common,
+    name: "server",
+    command: ["sh", "/etc/stackyard/start.sh"],
+    ports: [{ name: PORT_NAME, containerPort: engine.port }],
+    startupProbe: { ...probe, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 900 },
+    lifecycle: engine.stop && { preStop: { exec: { command: engine.stop } } },
+    volumeMounts: [
+      { name: "files", mountPath: "/etc/stackyard", readOnly: true },
+      ...(engine.hasVolume ? [DATA_MOUNT] : []),
+    ],
+  };
+  const volumes = [
+    { name: "files", secret: { secretName: name } },
+    ...(engine.hasVolume ? [{ name: "data", persistentVolumeClaim: { claimName: name } }] : []),
+  ];
+  if (snapshot === undefined) return { containers: [server], volumes };
+  const copy = {
+    ...common,
+    name: "restore",
+    command: ["sh", "-c", initialized("cp -R /snapshot/server /data/new")],
+    volumeMounts: [DATA_MOUNT, { name: SNAPSHOT, mountPath: "/snapshot", readOnly: true }],
+  };
+  const source = { name: SNAPSHOT, persistentVolumeClaim: { claimName: snapshot, readOnly: true } };
+  return { initContainers: [copy], containers: [server], volumes: [...volumes, source] };
+}
+
+/** A Service in front of a server, which may be another resource's. */
+export function front(server: string, port: number): Plan {
+  const ports = [{ name: PORT_NAME, port, targetPort: PORT_NAME }];
+  return { service: { selects: server, ports }, attributes: { Server: server } };
+}
+
+export async function serverPlan(site: Site, name: EngineName, login: Login, port: number): Promise<Plan | string> {
+  const { attributes, restoredFrom, properties } = site.target;
+  if (restoredFrom && !restoredFrom.Volume) return "The snapshot has no data, since no server ran behind its source.";
+  const engine = ENGINES[name];
+  // Data stays with the image that made it, since the next major version might not open it.
+  const image = asText(attributes?.Image ?? restoredFrom?.Image) ?? site.settings.images[name];
+  const spec = podSpec(site, engine, image, await claimToCopy(site));
+  const isVersioned = textAt(properties, "EngineVersion") ?? textAt(properties, "MajorEngineVersion");
+  return {
+    ...front(site.name, port),
+    pods: { kind: "server", count: 1, spec, secrets: engine.files(login) },
+    volume: engine.hasVolume ? "servers" : undefined,
+    attributes: { Server: site.name, Image: image, ...(engine.hasVolume && { Volume: site.name }) },
+    notes: [isVersioned && `It runs ${image}, whatever version the template names.`],
+  };
+}
+
+/** Adds to a plan, unless there is none. */
+export function extended(plan: Plan | string, { attributes, notes = [], ...rest }: Plan): Plan | string {
+  if (typeof plan === "string") return plan;
+  return {
+    ...plan,
+    ...rest,
+    attributes: { ...plan.attributes, ...attributes },
+    notes: [...(plan.notes ?? []), ...notes],
+  };
+}

@@ -1,0 +1,52 @@
+// Why a pod is not ready, and whether waiting can help.
+import type { KubeEvent } from "../../crds/kube/objects.js";
+import type { ContainerStatus, Pod } from "../../crds/kube/workload-objects.js";
+import type { Unready } from "../provisioner.js";
+
+/** For what will not pass. It only outlasts what Kubernetes still reports of the previous template. */
+export const HOPELESS_SECONDS = 4;
+/** As ECS's circuit breaker at its lowest. */
+const FAILED_STARTS = 3;
+const MAX_LOG_CHARACTERS = 500;
+const CANNOT_PULL = /^(ImagePullBackOff|ErrImageNeverPull|InvalidImageName)$/;
+const CANNOT_CREATE = /^Create(Container|ContainerConfig)Error$/;
+
+/** The message of the newest event with this reason about one of the objects. */
+export function lastEvent(events: KubeEvent[], uids: string[], reason: RegExp): KubeEvent | undefined {
+  return events
+    .filter((event) => uids.includes(event.involvedObject.uid) && reason.test(event.reason))
+    .sort((a, b) => Date.parse(a.lastTimestamp) - Date.parse(b.lastTimestamp))
+    .at(-1);
+}
+
+function crashOf({ name = "", restartCount = 0, state = {}, lastState }: ContainerStatus): string | undefined {
+  const end = state.terminated ?? (state.waiting && lastState?.terminated);
+  if (!end || restartCount + 1 < FAILED_STARTS) return undefined;
+  const output = end.message?.trim().slice(-MAX_LOG_CHARACTERS);
+  const exit = `The container ${name} keeps exiting, last with code ${end.exitCode} (${end.reason ?? "Error"})`;
+  return output ? `${exit}: ${output}` : `${exit}.`;
+}
+
+function containerTrouble(container: ContainerStatus, probeFailure: string | undefined): string | undefined {
+  const { reason = "", message = reason } = container.state?.waiting ?? {};
+  const { name = "", image = "" } = container;
+  if (CANNOT_PULL.test(reason)) return `CannotPullContainerError: the image ${image} cannot be pulled: ${message}`;
+  if (CANNOT_CREATE.test(reason)) return `The container ${name} cannot be created: ${message}`;
+  const crash = crashOf(container);
+  return crash && [crash, probeFailure].filter(Boolean).join(" ");
+}
+
+export function troubleOf(pod: Pod, events: KubeEvent[], schedulingSeconds: number): Unready | undefined {
+  const { conditions = [], initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  const { name, uid } = pod.metadata;
+  const unscheduled = conditions.find(({ type, status }) => type === "PodScheduled" && status === "False");
+  if (unscheduled) {
+    const cause = `The pod ${name} cannot be scheduled: ${unscheduled.message ?? ""}`;
+    return { cause, patienceSeconds: schedulingSeconds };
+  }
+  const probeFailure = lastEvent(events, [uid], /^Unhealthy$/)?.message;
+  // An init container that has succeeded is done, however many tries that took.
+  const unfinished = initContainerStatuses.filter(({ state }) => state?.terminated?.exitCode !== 0);
+  const cause = [...unfinished, ...containerStatuses].map((one) => containerTrouble(one, probeFailure)).find(Boolean);
+  return cause ? { cause, patienceSeconds: HOPELESS_SECONDS } : undefined;
+}
