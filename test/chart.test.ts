@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { runnerPodsSchema } from "../api-gateway/lambda/runners/pod-objects.js";
 import { VERSION } from "../cli/package.js";
 import { readS3Settings, readSettings } from "../cli/settings.js";
+import { workloadSettingsSchema } from "../crds/workloads.js";
 import { Account } from "./support/account.js";
 
 const account = await new Account().open();
@@ -17,7 +18,10 @@ async function render(values: object, release = "yard") {
     objects.find((one) => one.kind === kind && one.metadata.name.endsWith(name));
   const [gateway] = find("Deployment", "-gateway").spec.template.spec.containers;
   const env = Object.fromEntries(gateway.env.map(({ name, value }: Record<string, string>) => [name, value]));
-  return { objects, named, find, gateway, env };
+  const [operator] = find("Deployment", "-operator").spec.template.spec.containers;
+  const given = operator.env.find(({ name }: Record<string, string>) => name === "STACKYARD_WORKLOADS");
+  const workloads = given && workloadSettingsSchema.parse(JSON.parse(given.value));
+  return { objects, named, find, gateway, env, workloads };
 }
 
 function apply(items: object[], ...flags: string[]) {
@@ -45,7 +49,7 @@ test("the defaults", async () => {
 
 test("every option, under the longest release name", async () => {
   const peer = { namespaceSelector: { matchLabels: { team: "a" } } };
-  const { objects, named, find, env } = await render(
+  const { objects, named, find, env, workloads } = await render(
     {
       image: { pullSecrets: ["registry"] },
       auth: { mode: "sigv4", existingSecret: "key" },
@@ -59,6 +63,7 @@ test("every option, under the longest release name", async () => {
         services: { dynamodb: "http://tables:8000", kinesis: "none" },
       },
       runners: { extraEgress: [{ to: [peer] }] },
+      workloads: { clients: [peer], extraEgress: [{ to: [peer] }], pullSecrets: ["hub"], maxPods: 3 },
       networkPolicy: { clients: [peer], scrapers: [peer] },
       ingress: { enabled: true, host: "aws.example.test", className: "edge", tlsSecretName: "tls" },
       serviceMonitor: { enabled: true, labels: { release: "prometheus" } },
@@ -77,19 +82,30 @@ test("every option, under the longest release name", async () => {
   expect(runners.pod.nodeSelector).toEqual({ pool: "test" });
   expect(runners.networkPolicy.egress).toContainEqual({ to: [peer] });
   expect(find("NetworkPolicy", "-gateway").spec.ingress[1].from).toContainEqual(peer);
+  expect(workloads).toMatchObject({
+    maxPods: 3,
+    pod: { nodeSelector: { pool: "test" }, imagePullSecrets: [{ name: "hub" }] },
+    networkPolicy: {
+      ingress: [{ from: [{ podSelector: {} }, peer] }],
+      egress: expect.arrayContaining([{ to: [peer] }]),
+    },
+  });
   const monitor = find("ServiceMonitor", "-metrics");
   expect(monitor.metadata.labels.release).toBe("prometheus");
   expect(find("Service", "-metrics").metadata.labels).toMatchObject(monitor.spec.selector.matchLabels);
 });
 
 test("what can be turned off", async () => {
-  const { named, env } = await render({
+  const { named, env, find, workloads } = await render({
+    workloads: { enabled: false },
     crds: { install: false },
     backend: { type: "none" },
     networkPolicy: { enabled: false },
     storage: { existingClaim: "mine" },
   });
   expect(["CustomResourceDefinition", "NetworkPolicy", "PersistentVolumeClaim"].flatMap(named)).toEqual([]);
+  expect(workloads).toBeUndefined();
+  expect(JSON.stringify(find("ClusterRole", "-operator"))).not.toContain("statefulsets");
   expect([env.STACKYARD_BACKEND, JSON.parse(env.STACKYARD_RUNNER_PODS).networkPolicy]).toEqual(["none", undefined]);
 });
 

@@ -6,6 +6,7 @@ import {
   CLAIMS,
   DEPLOYMENTS,
   NETWORK_POLICIES,
+  type Pod,
   PODS,
   type PodSet,
   SERVICES,
@@ -109,17 +110,21 @@ export async function applyPlan(site: Site, { pods, volume, service }: Plan): Pr
   await applyPods(site, pods);
 }
 
+export function podsOf({ client, namespace, name }: Site): Promise<Pod[]> {
+  return client.list(PODS, { namespace, labelSelector: `${WORKLOAD_LABEL}=${name}` });
+}
+
 export function deleteClaim(site: Site, name = site.name): Promise<void> {
   return deleteNamed(site, CLAIMS, name);
 }
 
 /** All but its volume. When this resolves, nothing writes to that any more. */
 export async function shutDown(site: Site): Promise<void> {
-  const { client, namespace, name } = site;
+  const { namespace, name } = site;
   await Promise.all([STATEFUL_SETS, DEPLOYMENTS].map((kind) => deleteNamed(site, kind, name)));
   await deleteNamed(site, SERVICES, name);
   const deadline = Date.now() + GONE_WITHIN_MS;
-  while ((await client.list(PODS, { namespace, labelSelector: `${WORKLOAD_LABEL}=${name}` })).length > 0) {
+  while ((await podsOf(site)).length > 0) {
     if (Date.now() > deadline) throw new Error(`Stackyard: the pods of ${namespace}/${name} have not stopped.`);
     await sleep(250);
   }

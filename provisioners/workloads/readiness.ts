@@ -4,14 +4,13 @@ import {
   CLAIMS,
   DEPLOYMENTS,
   isRolledOut,
-  PODS,
+  type Pod,
   type PodSet,
   STATEFUL_SETS,
 } from "../../crds/kube/workload-objects.js";
 import { decodeSecretData } from "../../crds/stores/packing.js";
-import { WORKLOAD_LABEL } from "../../crds/workloads.js";
 import type { Unready } from "../provisioner.js";
-import { REVISION_LABEL } from "./objects.js";
+import { podsOf, REVISION_LABEL } from "./objects.js";
 import { finishRestore } from "./server.js";
 import { HOPELESS_SECONDS, lastEvent, troubleOf } from "./troubles.js";
 import type { Site } from "./workload.js";
@@ -41,9 +40,8 @@ async function withoutSecrets({ client, namespace, name }: Site, trouble: Unread
   return { ...trouble, cause: longestFirst.reduce((text, value) => text.replaceAll(value, "****"), trouble.cause) };
 }
 
-async function explain(site: Site, set: PodSet): Promise<Unready> {
-  const { client, namespace, name, settings } = site;
-  const pods = await client.list(PODS, { namespace, labelSelector: `${WORKLOAD_LABEL}=${name}` });
+async function explain(site: Site, set: PodSet, pods: Pod[]): Promise<Unready> {
+  const { namespace, name, settings } = site;
   const refusal = await refusalOf(site, set, pods.length > 0);
   if (refusal) return { cause: refusal, patienceSeconds: HOPELESS_SECONDS };
   const revision = set.spec.template.metadata.labels[REVISION_LABEL];
@@ -77,6 +75,8 @@ export async function checkReadiness(site: Site): Promise<Unready | undefined> {
   const { client, namespace, name } = site;
   const set = (await client.get(STATEFUL_SETS, namespace, name)) ?? (await client.get(DEPLOYMENTS, namespace, name));
   if (!set) return claimReadiness(site);
-  if (!isRolledOut(set)) return explain(site, set);
+  const pods = await podsOf(site);
+  // Kubernetes does not count a pod that is stopping, but that one still runs the old code.
+  if (!isRolledOut(set) || pods.some(({ metadata }) => metadata.deletionTimestamp)) return explain(site, set, pods);
   return (await finishRestore(site, set)) ? { cause: "The snapshot has been copied." } : undefined;
 }

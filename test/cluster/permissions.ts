@@ -39,6 +39,41 @@ export function permissionChecks(tenants: () => [Tenant, Tenant]) {
     await own.kubectl("--as=editor", "delete", "stack", "greeting");
   });
 
+  test("the operator can make only confined workloads, and touches no one else's Deployment", async () => {
+    const [own] = tenants();
+    const labels = { "stackyard.dev/workload": "any" };
+    const container = { name: "any", image: "any", securityContext: { allowPrivilegeEscalation: false } };
+    const create = (pod: object, metadata: object = { name: "any", labels }) => {
+      const template = {
+        metadata: { labels },
+        spec: { automountServiceAccountToken: false, containers: [container], ...pod },
+      };
+      const input = JSON.stringify({
+        apiVersion: "apps/v1",
+        kind: "Deployment",
+        metadata,
+        spec: { selector: { matchLabels: labels }, template },
+      });
+      return own.run(
+        "kubectl",
+        [identity("operator"), "--namespace", own.namespace, "create", "--dry-run=server", "--filename=-"],
+        { input },
+      );
+    };
+    await create({});
+    for (const pod of [
+      { automountServiceAccountToken: true },
+      { hostNetwork: true },
+      { volumes: [{ name: "root", hostPath: { path: "/" } }] },
+      { initContainers: [{ name: "first", image: "any" }] },
+    ])
+      await expect(create(pod)).rejects.toThrow("A workload has no privileges");
+    await expect(create({}, { name: "any" })).rejects.toThrow("only objects that are labelled");
+    await expect(
+      kubectl(identity("operator"), "delete", "deployment", `${RELEASE}-gateway`, "--dry-run=server"),
+    ).rejects.toThrow("only objects that are labelled");
+  });
+
   test("the gateway and the operator cannot write outside accounts, nor start a pod with a token", async () => {
     const [own] = tenants();
     const outside = "Stackyard writes only in namespaces that are labelled";

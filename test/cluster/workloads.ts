@@ -129,7 +129,7 @@ function shopChecks() {
     expect(reason).toMatch(
       /did not stabilize\. CannotPullContainerError: the image local.test\/missing:1 cannot be pulled/,
     );
-    await eventually(async () => expect(await named("pods", "shop-service")).toEqual(before));
+    expect(await named("pods", "shop-service")).toEqual(before);
   });
 
   test("a restart of moto leaves the pods alone, and lists them again", async () => {

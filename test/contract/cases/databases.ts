@@ -146,6 +146,23 @@ export default [
     states: retagged(cache),
   },
   {
+    type: "AWS::ElastiCache::ReplicationGroup",
+    ref: /^app-subject\w*-\w+$/,
+    note: /no server runs\.$/,
+    async observe({ client, id }) {
+      const [one] = (await client(ElastiCache).describeReplicationGroups({ ReplicationGroupId: id }))
+        .ReplicationGroups!;
+      if (one!.Status === "deleting") return undefined;
+      return keysOf((await client(ElastiCache).listTagsForResource({ ResourceName: one!.ARN })).TagList);
+    },
+    states: retagged({
+      ReplicationGroupDescription: "sessions",
+      Engine: "redis",
+      CacheNodeType: "cache.t3.micro",
+      NumCacheClusters: 2,
+    }),
+  },
+  {
     type: "AWS::Redshift::Cluster",
     ref: NAME,
     attributes: { "Endpoint.Port": /^5439$/ },

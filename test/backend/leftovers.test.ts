@@ -1,0 +1,3 @@
+import { leftoverChecks } from "../workloads/leftovers.js";
+
+leftoverChecks();

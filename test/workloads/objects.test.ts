@@ -1,0 +1,151 @@
+// What the workload tier asks of a real API server. test/cluster runs the pods.
+import { readFileSync } from "node:fs";
+import yaml from "js-yaml";
+import { expect } from "vitest";
+import type { JsonObject } from "../../crds/json.js";
+import { CLAIMS, DEPLOYMENTS, STATEFUL_SETS } from "../../crds/kube/workload-objects.js";
+import { provisionerFor } from "../../provisioners/index.js";
+import { targetFor } from "../../provisioners/testing/targets.js";
+import { test } from "../lifecycle/support.js";
+import type { Account } from "../support/account.js";
+
+const { workloads: defaults } = yaml.load(readFileSync("charts/stackyard/values.yaml", "utf8")) as ReturnType<
+  typeof JSON.parse
+>;
+
+async function provide(
+  account: Account,
+  type: string,
+  properties: JsonObject,
+  { task = {}, settings = {}, seed = "first" } = {},
+) {
+  const { namespace, kube: client, id: accountId } = await account.open();
+  const workloads = { client, settings: { ...defaults, clusterDomain: "cluster.local", pod: {}, ...settings } };
+  const provisioner = provisionerFor(type, { endpoint: account.stackyard.endpoint, workloads });
+  const lookUp = async () => ({ properties: task, attributes: {} });
+  const target = targetFor(type, properties, { accountId, namespace, seed, lookUp });
+  return { provisioner, target, made: await provisioner.create(target) };
+}
+
+const SERVICE = ["AWS::ECS::Service", { TaskDefinition: "app:1" }] as const;
+const DATABASE = { Engine: "postgres", MasterUsername: "shop", MasterUserPassword: "long-enough" };
+const deploymentOf = async ({ kube, namespace }: Account) => (await kube.list(DEPLOYMENTS, { namespace }))[0]!;
+
+test("a task gets no privilege, path, network or token of the node, and is told", async ({ account }) => {
+  const task = {
+    NetworkMode: "host",
+    PidMode: "host",
+    IpcMode: "host",
+    Volumes: [{ Name: "root", Host: { SourcePath: "/" } }],
+    ContainerDefinitions: [
+      {
+        Name: "app",
+        Image: "any",
+        Privileged: true,
+        LinuxParameters: { Capabilities: { Add: ["SYS_ADMIN"] }, Devices: [{ HostPath: "/dev/sda" }] },
+        PortMappings: [{ ContainerPort: 80, HostPort: 80 }],
+        MountPoints: [{ SourceVolume: "root", ContainerPath: "/host" }],
+        Command: ["--password=hidden"],
+      },
+    ],
+  };
+  await provide(account, ...SERVICE, { task });
+  const { spec } = (await deploymentOf(account)).spec.template;
+  expect(spec).toMatchObject({
+    automountServiceAccountToken: false,
+    volumes: [{ emptyDir: {} }],
+    containers: [{ securityContext: { allowPrivilegeEscalation: false } }],
+  });
+  expect(JSON.stringify(spec)).not.toMatch(/host[A-Z]|privileged|SYS_ADMIN|hidden/);
+  expect((await provide(account, "AWS::ECS::TaskDefinition", task, { seed: "task" })).made.ignored).toEqual([
+    "ContainerDefinitions.LinuxParameters.Capabilities.Add",
+    "ContainerDefinitions.LinuxParameters.Devices",
+    "ContainerDefinitions.Privileged",
+    "IpcMode",
+    "NetworkMode",
+    "PidMode",
+    "Volumes.Host.SourcePath",
+  ]);
+});
+
+test("containers start in the order of their dependencies, and a count that is dropped stays", async ({ account }) => {
+  const container = (Name: string, on?: [string, string]) => ({
+    Name,
+    Image: "any",
+    ...(on && { DependsOn: [{ ContainerName: on[0], Condition: on[1] }] }),
+  });
+  const task = {
+    ContainerDefinitions: [
+      container("app", ["migrate", "SUCCESS"]),
+      container("migrate", ["proxy", "HEALTHY"]),
+      container("proxy"),
+    ],
+  };
+  const { provisioner, target, made } = await provide(
+    account,
+    SERVICE[0],
+    { ...SERVICE[1], DesiredCount: 3 },
+    { task },
+  );
+  await provisioner.update({ ...target, ...made, properties: SERVICE[1] }, target.properties);
+  const { replicas, template } = (await deploymentOf(account)).spec;
+  expect({ replicas, ...template.spec }).toMatchObject({
+    replicas: 3,
+    initContainers: [
+      { name: "proxy", restartPolicy: "Always" },
+      expect.not.objectContaining({ restartPolicy: "Always" }),
+    ],
+    containers: [{ name: "app" }],
+  });
+  const circular = { ContainerDefinitions: [container("a", ["b", "START"]), container("b", ["a", "START"])] };
+  await expect(provide(account, ...SERVICE, { task: circular })).rejects.toThrow("depends on itself");
+});
+
+test("a repeated create makes nothing more, and a server keeps its image when the chart's changes", async ({
+  account,
+}) => {
+  const { made } = await provide(account, "AWS::RDS::DBInstance", DATABASE, {
+    settings: { maxPods: 1, maxVolumes: 1 },
+  });
+  const again = await provide(account, "AWS::RDS::DBInstance", DATABASE, { settings: { maxPods: 1, maxVolumes: 1 } });
+  expect(again.made).toEqual(made);
+  const workloads = { client: account.kube, settings: { ...defaults, pod: {}, images: { postgres: "postgres:99" } } };
+  const upgraded = provisionerFor(
+    "AWS::RDS::DBInstance",
+    { endpoint: account.stackyard.endpoint, workloads },
+    "workload",
+  );
+  await upgraded.update({ ...again.target, ...made }, DATABASE);
+  expect(await account.kube.list(STATEFUL_SETS, { namespace: account.namespace })).toMatchObject([
+    {
+      metadata: { generation: 1 },
+      spec: { template: { spec: { containers: [{ image: defaults.images.postgres }] } } },
+    },
+  ]);
+});
+
+test("the cap on volumes", async ({ account }) => {
+  const settings = { maxVolumes: 1 };
+  await provide(account, "AWS::EFS::FileSystem", {}, { settings });
+  await expect(provide(account, "AWS::EFS::FileSystem", {}, { settings, seed: "second" })).rejects.toThrow(
+    "the limit is 1 (workloads.maxVolumes)",
+  );
+  expect(await account.kube.list(CLAIMS, { namespace: account.namespace })).toHaveLength(1);
+});
+
+test("an engine without a server falls to the next tier, and says why", async ({ account }) => {
+  expect((await provide(account, "AWS::RDS::DBInstance", { ...DATABASE, Engine: "oracle-ee" })).made).toMatchObject({
+    tier: "recorded",
+    note: expect.stringMatching(/recorded only.* There is no server for the engine oracle-ee\.$/),
+  });
+});
+
+test.for([
+  [{ MasterUserPassword: "short" }, "shorter than 8 characters"],
+  [{ MasterUserPassword: "two\nlines-of-it" }, "Only printable ASCII characters"],
+  [{ MasterUserPassword: "" }, "MasterUserPassword must be provided"],
+  [{ MasterUsername: 'a"b' }, "Invalid master user name"],
+  [{ DBName: "a;b" }, "DBName must begin with a letter"],
+] as const)("a database with %j is refused", async ([more, message], { account }) => {
+  await expect(provide(account, "AWS::RDS::DBInstance", { ...DATABASE, ...more })).rejects.toThrow(message);
+});
