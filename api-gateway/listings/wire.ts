@@ -6,7 +6,7 @@ import { type BackendAnswer, jsonAnswer } from "../backend/exchange.js";
 import type { Intercepted } from "../backend/interceptors.js";
 import { toXml } from "../protocols/xml.js";
 
-const parser = new XMLParser({ parseTagValue: false, ignoreDeclaration: true, htmlEntities: true });
+const parser = new XMLParser({ parseTagValue: false, ignoreDeclaration: true });
 const QUERY_SERVICES = ["elasticache", "rds", "redshift"];
 
 const isQuery = ({ request }: Intercepted): boolean => QUERY_SERVICES.includes(request.service);

@@ -21,6 +21,16 @@ function ask(cluster: Cluster, resource: CloudResource): Promise<Unready | undef
   }));
 }
 
+/** Undefined while there is hope. */
+function endingOf(
+  { cause, patienceSeconds = Infinity }: Unready,
+  waitedMs: number,
+  minutes: number,
+): string | undefined {
+  if (waitedMs >= minutes * 60_000) return `did not stabilize in ${minutes} minutes. ${cause}`;
+  return waitedMs >= patienceSeconds * 1000 ? `did not stabilize. ${cause}` : undefined;
+}
+
 /** `news` is what the task has just done. It is empty on every later look. */
 export async function awaitReadiness(
   cluster: Cluster,
@@ -36,13 +46,15 @@ export async function awaitReadiness(
 
   const since = (status.taskId === spec.task?.id && status.waiting?.since) || new Date().toISOString();
   const waitedMs = Date.now() - Date.parse(since);
-  const { cause, patienceSeconds = Infinity } = unready;
-  const isLate = waitedMs >= readiness.minutes * 60_000;
-  if (isLate || waitedMs >= patienceSeconds * 1000) {
-    const subject = `Resource of type '${spec.type}' with identifier '${status.physicalId ?? ""}'`;
-    const message = `${subject} did not stabilize${isLate ? ` in ${readiness.minutes} minutes` : ""}. ${cause}`;
+  const ending = endingOf(unready, waitedMs, readiness.minutes);
+  if (ending !== undefined) {
+    const message = `Resource of type '${spec.type}' with identifier '${status.physicalId ?? ""}' ${ending}`;
     return { outcome: "failed", news: { ...news, reason: handlerError(message, "NotStabilized").message } };
   }
   const wakeAt = Date.now() + Math.min(MIN_POLL_MS + waitedMs / 30, MAX_POLL_MS);
-  return { outcome: "pending", news: { ...news, phase: "Stabilizing", waiting: { since, cause } }, wakeAt };
+  return {
+    outcome: "pending",
+    news: { ...news, phase: "Stabilizing", waiting: { since, cause: unready.cause } },
+    wakeAt,
+  };
 }

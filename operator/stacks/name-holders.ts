@@ -35,7 +35,8 @@ export async function holderOfName(
   record: CloudResource | undefined,
 ): Promise<NameHolder> {
   const recorded = record ? (record.spec.retained ? "unmanaged" : "stack") : "none";
-  const provisioner = provisionerFor(type, cluster.connection, record?.status?.tier, record?.status?.inBackend);
+  const { tier, inBackend } = record?.status ?? {};
+  const provisioner = provisionerFor(type, cluster.connection, tier, inBackend);
   const [name = ""] = key;
   if ((record && isUnderWay(record)) || name.includes("{{resolve:")) return recorded;
   const exists =

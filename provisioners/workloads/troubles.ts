@@ -11,7 +11,7 @@ const MAX_LOG_CHARACTERS = 500;
 const CANNOT_PULL = /^(ImagePullBackOff|ErrImageNeverPull|InvalidImageName)$/;
 const CANNOT_CREATE = /^Create(Container|ContainerConfig)Error$/;
 
-/** The message of the newest event with this reason about one of the objects. */
+/** The newest event with this reason about one of the objects. */
 export function lastEvent(events: KubeEvent[], uids: string[], reason: RegExp): KubeEvent | undefined {
   return events
     .filter((event) => uids.includes(event.involvedObject.uid) && reason.test(event.reason))

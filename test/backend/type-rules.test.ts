@@ -198,6 +198,7 @@ test.concurrent("a cluster's roles follow the template, and one from outside sta
   await account.client(RDS).addRoleToDBCluster({ DBClusterIdentifier: "db", ...role("theirs") });
   await account.deploy(cluster("b"));
   expect(await roles()).toEqual(["b", "theirs"]);
+  expect(await account.refused(cluster("c", "c"))).toContain("is already associated");
   expect(await account.refused(cluster("c", "theirs"))).toContain("DBClusterRoleAlreadyExists");
   expect(await roles()).toEqual(["b", "theirs"]);
 });

@@ -1,4 +1,5 @@
 // Databases, caches and containers in real pods. The steps build on one another.
+import { join } from "node:path";
 import { ECS } from "@aws-sdk/client-ecs";
 import { ElastiCache } from "@aws-sdk/client-elasticache";
 import { RDS } from "@aws-sdk/client-rds";
@@ -7,6 +8,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
 import { needed, ref } from "../contract/shared.js";
 import { bodyOf, eventually, outputsOf, type TemplateInput } from "../support/account.js";
+import { runCdk } from "../support/cdk.js";
 import { Tenant } from "../tenancy/tenant.js";
 import * as site from "./site.js";
 import { IDLE, IMAGE, instance, outputs, service, shell, shop } from "./workload-templates.js";
@@ -296,6 +298,17 @@ function engineChecks() {
   });
 }
 
+function cdkCheck() {
+  test("the CDK deploys its own constructs of a database and a Fargate service", async () => {
+    const cdk = (...args: string[]) =>
+      runCdk(team, join(import.meta.dirname, "cdk-app"), [...args, "--app=node fargate.js"]);
+    await cdk("deploy", "--require-approval=never");
+    const login = await secretOf(outputsOf(await team.describe("Fargate")).Secret);
+    expect(await psql(login, "SELECT count(*) FROM made")).toBe("0");
+    await cdk("destroy", "--force");
+  });
+}
+
 function failureChecks() {
   const failing = async (name: string, Resources: object) =>
     (await create(name, { Resources }, "ROLLBACK_COMPLETE")).reason;
@@ -364,5 +377,6 @@ export function workloadChecks() {
 
   shopChecks();
   engineChecks();
+  cdkCheck();
   failureChecks();
 }

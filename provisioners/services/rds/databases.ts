@@ -66,6 +66,12 @@ function instanceRefusal({ properties }: Resource): string | undefined {
     : undefined;
 }
 
+function clusterRefusal({ properties }: Resource): string | undefined {
+  const arns = objectsIn(properties.AssociatedRoles).map((role) => textAt(role, "RoleArn"));
+  const repeated = arns.find((arn, index) => arns.indexOf(arn) < index);
+  return repeated && `Role ARN ${repeated} is already associated with the DB cluster.`;
+}
+
 function whenProtected(what: string): TypeOverride["deleteRefusal"] {
   return ({ properties }) =>
     isTrue(properties.DeletionProtection)
@@ -108,6 +114,7 @@ export const dbCluster: TypeOverride = {
   },
   snapshotsByDefault: () => true,
   snapshot: clusterSnapshot,
+  refusal: clusterRefusal,
   deleteRefusal: whenProtected("Cluster"),
   attributes: (r) => ({
     "Endpoint.Address": databaseHost(r, "rds", "cluster-"),

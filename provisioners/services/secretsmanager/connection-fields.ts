@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../crds/json.js";
 import { handlerError } from "../../live/errors.js";
 import type { Neighbour, Target } from "../../provisioner.js";
 import { afterLast } from "../../registry/rules.js";
-import { asText, textAt } from "../../registry/values.js";
+import { asMap, asText, textAt } from "../../registry/values.js";
 
 type Fields = Record<string, string | number | boolean | undefined>;
 
@@ -67,7 +67,11 @@ export async function connectionFields({ properties, lookUp }: Target): Promise<
   for (const id of [given, afterLast("/", afterLast(":", given)).toLowerCase()]) {
     const database = await lookUp?.(type, id);
     if (!database) continue;
-    const fields = Object.entries(fieldsOf(database, id)).filter(([, value]) => value !== undefined);
+    // A restored database has its snapshot's engine and name.
+    const effective = { ...asMap(database.attributes.RestoredFrom), ...database.properties };
+    const fields = Object.entries(fieldsOf({ ...database, properties: effective }, id)).filter(
+      ([, value]) => value !== undefined,
+    );
     return new Map(fields.map(([key, value]) => [key, JSON.stringify(value)]));
   }
   throw handlerError(`The ${type} ${given} was not found.`, "NotFound");
