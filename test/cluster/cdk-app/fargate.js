@@ -1,10 +1,11 @@
 // What the CDK's own constructs make of a database and a service that reads its secret.
-import { App, BootstraplessSynthesizer, CfnOutput, Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
+import { App, CfnOutput, Duration, LegacyStackSynthesizer, RemovalPolicy, Stack } from "aws-cdk-lib";
 import { Vpc } from "aws-cdk-lib/aws-ec2";
 import * as ecs from "aws-cdk-lib/aws-ecs";
 import { DatabaseInstance, DatabaseInstanceEngine } from "aws-cdk-lib/aws-rds";
 
-const stack = new Stack(new App(), "Fargate", { synthesizer: new BootstraplessSynthesizer() });
+// It needs no bootstrapping.
+const stack = new Stack(new App(), "Fargate", { synthesizer: new LegacyStackSynthesizer() });
 const vpc = new Vpc(stack, "Vpc", { natGateways: 1 });
 const engine = DatabaseInstanceEngine.POSTGRES;
 const database = new DatabaseInstance(stack, "Database", { vpc, engine, removalPolicy: RemovalPolicy.DESTROY });
