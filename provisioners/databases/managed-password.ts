@@ -9,7 +9,7 @@ import { toTagList } from "../live/tag-lists.js";
 import { delegate, type Provisioned, type Provisioner, type Target } from "../provisioner.js";
 import { describeResource } from "../recorded/resource.js";
 import { typeModel } from "../registry/type-model.js";
-import { isTrue, textAt } from "../registry/values.js";
+import { asText, isTrue, textAt } from "../registry/values.js";
 import { findSecret } from "../services/secretsmanager/describe.js";
 import type { Credentials } from "./kinds.js";
 
@@ -37,8 +37,10 @@ export function withManagedPassword(names: Credentials, connection: Connection, 
 
   async function deleteSecret(target: Target): Promise<void> {
     const client = await secretsManagerClient(connection, target);
-    const found = await findSecret(client, secretName(target));
-    if (found && (found.arn === target.attributes?.ManagedSecret || isOwnedBy(target, found.tags)))
+    // A create that failed has reported no ARN.
+    const arn = asText(target.attributes?.ManagedSecret);
+    const found = await findSecret(client, arn ?? secretName(target));
+    if (found && (arn ?? isOwnedBy(target, found.tags)))
       await client.deleteSecret({ SecretId: found.arn, ForceDeleteWithoutRecovery: true });
   }
 
