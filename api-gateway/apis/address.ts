@@ -32,10 +32,9 @@ export function addressReader(client: KubeClient): (request: Request) => Promise
 
   async function findOwner(key: string): Promise<{ accountId?: string }> {
     const found = (await client.list(CLOUD_RESOURCES, {})).find(
-      ({ spec, status }) =>
-        API_TYPES.includes(spec.type) && `${status?.physicalId ?? ""} ${spec.stackId.split(":")[3] ?? ""}` === key,
+      ({ spec, status }) => API_TYPES.includes(spec.type) && `${status?.physicalId ?? ""} ${spec.region}` === key,
     );
-    return { accountId: found?.spec.stackId.split(":")[4] };
+    return { accountId: found?.spec.accountId };
   }
 
   async function ownerOf(key: string): Promise<string | undefined> {

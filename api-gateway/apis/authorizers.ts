@@ -1,11 +1,11 @@
 // Who may call a route. A request that cannot be judged is never let through.
 import { createLocalJWKSet, type JSONWebKeySet, type JWTPayload, decodeJwt, jwtVerify } from "jose";
 import type { JsonObject } from "../../crds/json.js";
+import { matchesWildcard } from "../../operator/engine/wildcard.js";
 import { asMap, objectsIn, own, textsIn } from "../../provisioners/registry/values.js";
 import { signerOf } from "../auth/signer.js";
 import { getRest } from "../backend/own-calls.js";
 import { parsedIfJson } from "../events/patterns.js";
-import { matchesWildcard } from "../wildcards.js";
 import {
   apiArn,
   type ApiCall,

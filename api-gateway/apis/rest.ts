@@ -9,12 +9,12 @@ import type {
   UsagePlan,
   UsagePlanKey,
 } from "@aws-sdk/client-api-gateway";
+import { matchesWildcard } from "../../operator/engine/wildcard.js";
 import { asMap } from "../../provisioners/registry/values.js";
 import { MAX_PAYLOAD_BYTES } from "../../runner/protocol.js";
 import { getRest } from "../backend/own-calls.js";
 import { type Reply, replyOf } from "../lambda/urls/payload.js";
 import { inviteBody, readBody } from "../protocols/body.js";
-import { matchesWildcard } from "../wildcards.js";
 import { askAuthorizer, checkSignature, hasScope, identitiesOf, unauthorized, verifyToken } from "./authorizers.js";
 import {
   type ApiCall,

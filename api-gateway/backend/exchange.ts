@@ -75,6 +75,11 @@ export async function exchange(caller: Caller, request: BackendRequest): Promise
   }
 }
 
+/** A Query request's fields, from its body and its URL. */
+export function fieldsOf({ body, path }: BackendRequest): URLSearchParams {
+  return new URLSearchParams(`${body.toString()}&${path.split("?")[1] ?? ""}`);
+}
+
 export function jsonAnswer(output: object): BackendAnswer {
   return {
     status: 200,

@@ -30,24 +30,20 @@ export type Interceptor = (
 ) => Promise<BackendAnswer>;
 
 /** Outermost first. A function, since interceptors make calls of their own and so import this in turn. */
-export const interceptorsFor = (signingName: string): Interceptor[] =>
-  new Map<string, Interceptor[]>([
+export const interceptorsFor = (signingName: string): Interceptor[] => [
+  listRecords,
+  ...(new Map<string, Interceptor[]>([
     ["apigateway", [localizeApiEndpoints, keepDeployments]],
-    ["backup", [listRecords]],
     ["cloudtrail", [provideStandInBuckets]],
     ["codepipeline", [mendTimestamps]],
     ["ec2", [provideStandInBuckets]],
-    ["ecs", [listRecords, steadyServices]],
-    ["elasticache", [listRecords]],
+    ["ecs", [steadyServices]],
     ["events", [routeEvents, startRuleSchedules]],
     ["firehose", [writeRecordsToS3]],
-    ["fsx", [listRecords]],
     ["logs", [serveFunctionLogs]],
-    ["rds", [listRecords]],
-    ["redshift", [listRecords]],
-    ["redshift-serverless", [listRecords]],
     ["scheduler", [startSchedules]],
     ["sns", [disguiseSubscriptions, notifyFunctions]],
     ["sqs", [localizeQueueUrls]],
     ["states", [routeExecutions]],
-  ]).get(signingName) ?? [];
+  ]).get(signingName) ?? []),
+];

@@ -1,8 +1,8 @@
 // Event patterns, which are also SNS's filter policies and the filters of event source mappings.
 import ipaddr from "ipaddr.js";
 import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import { matchesWildcard } from "../../operator/engine/wildcard.js";
 import { own } from "../../provisioners/registry/values.js";
-import { matchesWildcard } from "../wildcards.js";
 
 const COMPARISONS: Record<string, (left: number, right: number) => boolean> = {
   "<": (left, right) => left < right,

@@ -1,6 +1,6 @@
 // Whether a function's policy lets another service invoke it.
+import { matchesWildcard } from "../../operator/engine/wildcard.js";
 import { AwsError } from "../errors.js";
-import { matchesWildcard } from "../wildcards.js";
 import type { Addressed } from "./functions.js";
 import type { Statement } from "./record.js";
 

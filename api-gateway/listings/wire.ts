@@ -1,9 +1,10 @@
 // A request's input and an answer's output as plain objects, in the Query, JSON and REST protocols.
 import { XMLParser } from "fast-xml-parser";
-import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import { isJsonObject, type JsonObject } from "../../crds/json.js";
 import { asMap, objectsIn, textAt, textsIn, valueAt } from "../../provisioners/registry/values.js";
-import { type BackendAnswer, jsonAnswer } from "../backend/exchange.js";
+import { type BackendAnswer, fieldsOf, jsonAnswer } from "../backend/exchange.js";
 import type { Intercepted } from "../backend/interceptors.js";
+import { parsedIfJson } from "../events/patterns.js";
 import { toXml } from "../protocols/xml.js";
 
 const parser = new XMLParser({ parseTagValue: false, ignoreDeclaration: true });
@@ -12,15 +13,11 @@ const QUERY_SERVICES = ["elasticache", "rds", "redshift"];
 const isQuery = ({ request }: Intercepted): boolean => QUERY_SERVICES.includes(request.service);
 
 function jsonInput(body: Buffer): JsonObject {
-  try {
-    const input = JSON.parse(body.toString()) as Json;
-    if (!isJsonObject(input)) return {};
-    const filters = objectsIn(input.Filters).map((filter) => [textAt(filter, "Name"), filter.Values]);
-    return { ...(Object.fromEntries(filters) as JsonObject), ...input };
-  } catch {
-    // The backend says what is wrong with it.
-    return {};
-  }
+  const input = parsedIfJson(body.toString());
+  // The backend says what is wrong with it.
+  if (!isJsonObject(input)) return {};
+  const filters = objectsIn(input.Filters).map((filter) => [textAt(filter, "Name"), filter.Values]);
+  return { ...(Object.fromEntries(filters) as JsonObject), ...input };
 }
 
 function queryInput(fields: URLSearchParams): JsonObject {
@@ -39,9 +36,7 @@ export function inputOf(call: Intercepted, action: string | RegExp, method: stri
   const [path = "", query = ""] = request.path.split("?");
   if (typeof action === "string") {
     if (call.action !== action) return undefined;
-    return isQuery(call)
-      ? queryInput(new URLSearchParams(`${request.body.toString()}&${query}`))
-      : jsonInput(request.body);
+    return isQuery(call) ? queryInput(fieldsOf(request)) : jsonInput(request.body);
   }
   const match = request.method === method ? action.exec(path) : null;
   const inPath = Object.entries(match?.groups ?? {}).map(([name, text]) => `${name}=${text}`);

@@ -3,8 +3,8 @@ import { XMLParser } from "fast-xml-parser";
 import type { JsonObject } from "../../crds/json.js";
 import { allPages } from "../../crds/pages.js";
 import { asMap, objectsIn, textAt, valueAt } from "../../provisioners/registry/values.js";
-import { type BackendAnswer, kindOf, rewritten } from "../backend/exchange.js";
-import type { Intercepted, Interceptor } from "../backend/interceptors.js";
+import { type BackendAnswer, fieldsOf, kindOf, rewritten } from "../backend/exchange.js";
+import type { Interceptor } from "../backend/interceptors.js";
 import { callQuery, ifPresent } from "../backend/own-calls.js";
 import { deliverOrDeadLetter } from "../deliveries/index.js";
 import { parsedIfJson } from "../events/patterns.js";
@@ -17,9 +17,6 @@ const FUNCTION = /arn:[^:<]+:lambda:/;
 const LISTINGS = ["ListSubscriptions", "ListSubscriptionsByTopic", "GetSubscriptionAttributes"];
 
 const parser = new XMLParser({ parseTagValue: false, isArray: (name) => name === "member" || name === "entry" });
-
-const fieldsOf = ({ request }: Intercepted): URLSearchParams =>
-  new URLSearchParams(`${request.body.toString()}&${request.path.split("?")[1] ?? ""}`);
 
 function resultOf(action: string, answer: BackendAnswer | undefined): JsonObject {
   return asMap(
@@ -37,7 +34,7 @@ export const disguiseSubscriptions: Interceptor = async (call, forward) => {
     const reveal = (one: string): string => (FUNCTION.test(one) ? one.replace(`>${DISGUISE}<`, ">lambda<") : one);
     return rewritten(await forward(), (text) => text.split("<member>").map(reveal).join("<member>"));
   }
-  const fields = action === "Subscribe" ? fieldsOf(call) : undefined;
+  const fields = action === "Subscribe" ? fieldsOf(request) : undefined;
   if (fields?.get("Protocol") !== "lambda" || !FUNCTION.test(fields.get("Endpoint") ?? "")) return forward();
   if (kindOf(await callQuery(context, "sns", { Action: "ListTopics", Version: "2010-03-31" })) === "other")
     return forward();
@@ -80,7 +77,7 @@ export const notifyFunctions: Interceptor = async (call, forward) => {
   const { action = "", context } = call;
   const answer = await forward();
   if (answer.status !== 200 || !["Publish", "PublishBatch"].includes(action)) return answer;
-  const fields = fieldsOf(call);
+  const fields = fieldsOf(call.request);
   const topicArn = fields.get("TopicArn") ?? fields.get("TargetArn");
   if (!topicArn || topicArn.includes("/")) return answer;
   for (const subscription of await functionSubscriptions(context, topicArn)) {
