@@ -6,7 +6,6 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
-import { retryOnConflict } from "../../crds/kube/errors.js";
 import { getAtt } from "../contract/shared.js";
 import { dbInstance, startCreate, startUpdate, template } from "../lifecycle/support.js";
 import { eventually } from "../support/account.js";
@@ -91,11 +90,21 @@ test("a status that ends the wait rolls the stack back, and leaves no snapshot",
 test("the type's timeout ends a wait", async () => {
   const account = reporting("creating");
   await startCreate(account, body());
-  await retryOnConflict(async () => {
-    const resource = await waiting(account, "creating");
-    resource.status!.waiting!.since = new Date(Date.now() - 31 * 60_000).toISOString();
-    await account.kube.updateStatus(CLOUD_RESOURCES, resource);
-  });
+  const { name } = (await waiting(account, "creating")).metadata;
+  // A poll that is under way writes back the time that it read, so this is repeated until the operator has seen it.
+  await eventually(
+    async () => {
+      const resource = await account.kube.get(CLOUD_RESOURCES, account.namespace, name);
+      const wait = resource?.status?.waiting;
+      if (wait) {
+        wait.since = new Date(Date.now() - 31 * 60_000).toISOString();
+        await account.kube.updateStatus(CLOUD_RESOURCES, resource!);
+      }
+      expect(wait).toBeUndefined();
+    },
+    30_000,
+    250,
+  );
   expect((await account.settled("app")).StackStatus).toBe("ROLLBACK_COMPLETE");
   expect(await account.failures()).toEqual([
     expect.stringContaining("did not stabilize in 30 minutes. Its status is creating."),
