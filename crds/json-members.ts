@@ -21,3 +21,8 @@ export function jsonMembers(text: string): Map<string, string> | undefined {
 export function jsonFromMembers(members: Map<string, string>): string {
   return `{${Array.from(members, ([key, json]) => `${JSON.stringify(key)}:${json}`).join(",")}}`;
 }
+
+/** A member as a variable or a file holds it: a string without its quotes, anything else as written. */
+export function memberText(json: string): string {
+  return json.startsWith('"') ? (JSON.parse(json) as string) : json;
+}

@@ -1,5 +1,5 @@
 // How a secret is stored.
-import { jsonMembers } from "../../crds/json-members.js";
+import { jsonMembers, memberText } from "../../crds/json-members.js";
 import { DEFAULT_REGION, hashedName } from "../../crds/names.js";
 import type { Layout, StoredRecord } from "../records/store.js";
 import type { Tag } from "../records/tags.js";
@@ -61,7 +61,7 @@ function plainKeys(record: SecretRecord): Record<string, string | Buffer> {
   if (string === undefined) return {};
   const members = [...(jsonMembers(string) ?? [])]
     .filter(([key]) => isDataKey(key))
-    .map(([key, json]): [string, string] => [key, json.startsWith('"') ? (JSON.parse(json) as string) : json]);
+    .map(([key, json]): [string, string] => [key, memberText(json)]);
   return { ...Object.fromEntries(members), SecretString: string };
 }
 

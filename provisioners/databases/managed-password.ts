@@ -1,5 +1,6 @@
 // In every tier, a password that the service is to manage is a real secret, and the tier sees an ordinary password.
 import type { JsonObject } from "../../crds/json.js";
+import { jsonMembers } from "../../crds/json-members.js";
 import { without } from "../backend/values.js";
 import { secretsManagerClient } from "../live/clients.js";
 import type { Connection } from "../live/connection.js";
@@ -30,9 +31,10 @@ export function withManagedPassword(names: Credentials, connection: Connection, 
     const Tags = toTagList(systemTags(target));
     await ignoring(["ResourceExistsException"], client.createSecret({ Name, SecretString, Tags }));
     const { ARN = "", SecretString: stored = "" } = await client.getSecretValue({ SecretId: Name });
-    const password = /"password": ?("(?:[^"\\]|\\.)+")/.exec(stored)?.[1];
-    if (!password) throw handlerError(`The secret ${Name} has no password.`, "InvalidRequest");
-    return { arn: ARN, password: JSON.parse(password) as string };
+    const password: unknown = JSON.parse(jsonMembers(stored)?.get("password") ?? "null");
+    if (typeof password !== "string" || !password)
+      throw handlerError(`The secret ${Name} has no password.`, "InvalidRequest");
+    return { arn: ARN, password };
   }
 
   async function deleteSecret(target: Target): Promise<void> {

@@ -1,6 +1,6 @@
 // A task's variables and commands can hold hidden values, so they reach its containers through a Secret.
 import { ensureAccessKey } from "../../../crds/credentials/access-keys.js";
-import { jsonMembers } from "../../../crds/json-members.js";
+import { jsonMembers, memberText } from "../../../crds/json-members.js";
 import type { JsonObject } from "../../../crds/json.js";
 import { secretsManagerClient, ssmClient } from "../../live/clients.js";
 import { handlerError, isRefusal } from "../../live/errors.js";
@@ -29,7 +29,7 @@ async function fetchValue({ connection, target }: Site, from: string): Promise<s
   if (!key) return SecretString;
   const member = jsonMembers(SecretString)?.get(key);
   if (member === undefined) throw pullFailure(`the secret ${SecretId} did not contain json key ${key}`);
-  return member.startsWith('"') ? (JSON.parse(member) as string) : member;
+  return memberText(member);
 }
 
 export class TaskSecret {
