@@ -76,7 +76,7 @@ runners:
 workloads:
   # Without them, those types are only listed in the backend, or recorded.
   enabled: true
-  # Each needs a shell and the server's programs on its PATH. A Redis image serves for valkey.
+  # Each needs a shell and the server's programs on its PATH. For valkey, redis-server is looked for too (untried).
   images:
     postgres: postgres:17
     mysql: mysql:8.4

@@ -127,6 +127,32 @@ export function leftoverChecks() {
     expect((await secrets.listSecrets({})).SecretList).toEqual([]);
   });
 
+  test("Redshift's managed passwords are real secrets too, and go with their stack", async ({ account }) => {
+    const Resources = {
+      Warehouse: needed("Redshift::Cluster", {
+        ClusterIdentifier: "reports",
+        ClusterType: "single-node",
+        NodeType: "ra3.large",
+        DBName: "orders",
+        MasterUsername: "shop",
+        ManageMasterPassword: true,
+      }),
+      Space: needed("RedshiftServerless::Namespace", { NamespaceName: "space", ManageAdminPassword: true }),
+    };
+    const Outputs = { Secret: { Value: getAtt("Warehouse", "MasterPasswordSecretArn") } };
+    const { Secret } = outputsOf(await account.create("app", template(Resources, { Outputs })));
+    const secrets = account.client(SecretsManager);
+    const read = async (SecretId?: string) => JSON.parse((await secrets.getSecretValue({ SecretId })).SecretString!);
+    const password = expect.stringMatching(/^\S{28}$/);
+    expect(await read(Secret)).toEqual({ username: "shop", password });
+    expect(await read("redshift!space-admin")).toEqual({ username: "admin", password });
+    expect((await json(account, "redshift", "describe-clusters")).Clusters).toMatchObject([
+      { MasterPasswordSecretArn: Secret },
+    ]);
+    await account.delete("app");
+    expect((await secrets.listSecrets({})).SecretList).toEqual([]);
+  });
+
   test("without workloads, their types complete at once and say so", async ({ account }) => {
     const Resources = {
       Database: dbInstance({ ...database, MasterUserPassword: "long-enough" }),
