@@ -36,7 +36,9 @@ function refusing(request: Request, error: AwsError, name?: string): Service {
 
 /** By signing name. */
 const BUILT_IN = new Map<string, Service>([
+  ["cloudcontrolapi", onFirstUse(async () => (await import("./cloud-control/index.js")).cloudControl, sendJsonError)],
   ["cloudformation", cloudFormation],
+  ["organizations", onFirstUse(async () => (await import("./organizations/index.js")).organizations, sendJsonError)],
   ["lambda", onFirstUse(async () => (await import("./lambda/index.js")).lambda, sendRestJsonError)],
   ["secretsmanager", onFirstUse(async () => (await import("./secretsmanager/index.js")).secretsManager, sendJsonError)],
   ["ssm", onFirstUse(async () => (await import("./ssm/index.js")).ssm, sendJsonError)],

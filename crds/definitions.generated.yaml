@@ -35,6 +35,10 @@ spec:
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
+        - name: Drift
+          type: string
+          jsonPath: .status.drift.status
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -203,6 +207,8 @@ spec:
                           - ContinueRollback
                           - Cancel
                           - Commit
+                          - Import
+                          - Refactor
                       time:
                         type: string
                         format: date-time
@@ -237,6 +243,57 @@ spec:
                         type: array
                         items:
                           type: string
+                      resourcesToImport:
+                        description: 'Import: the resources, and nothing else.'
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            logicalId:
+                              type: string
+                            type:
+                              type: string
+                            identifier:
+                              type: object
+                              additionalProperties:
+                                type: string
+                              description: The values of the type's primary identifier, by name.
+                          required:
+                            - logicalId
+                            - type
+                            - identifier
+                      reversals:
+                        type: object
+                        additionalProperties:
+                          type: string
+                          enum:
+                            - Modified
+                            - Synced
+                            - Deleted
+                        description: By logical id, the drifted resources to bring back to the template.
+                      refactor:
+                        description: 'Refactor: this stack''s part in a StackRefactor.'
+                        type: object
+                        properties:
+                          step:
+                            type: string
+                            enum:
+                              - Hold
+                              - Apply
+                              - Release
+                          id:
+                            type: string
+                            description: The StackRefactor's name.
+                          templateRef:
+                            type: string
+                          arrivals:
+                            description: By their new logical ids, the moved seeds.
+                            type: object
+                            additionalProperties:
+                              type: string
+                        required:
+                          - step
+                          - id
                       fromParent:
                         description: The request is part of an operation on the parent stack.
                         type: boolean
@@ -296,6 +353,10 @@ spec:
                     - DELETE_IN_PROGRESS
                     - DELETE_COMPLETE
                     - DELETE_FAILED
+                    - IMPORT_IN_PROGRESS
+                    - IMPORT_COMPLETE
+                    - IMPORT_ROLLBACK_IN_PROGRESS
+                    - IMPORT_ROLLBACK_COMPLETE
                 stackStatusReason:
                   type: string
                 detailedStatus:
@@ -487,6 +548,20 @@ spec:
                     - complete
                     - inProgress
                     - failed
+                drift:
+                  type: object
+                  properties:
+                    status:
+                      type: string
+                      enum:
+                        - DRIFTED
+                        - IN_SYNC
+                        - UNKNOWN
+                    checkedAt:
+                      type: string
+                  required:
+                    - status
+                    - checkedAt
                 observedGeneration:
                   type: integer
                 conditions:
@@ -683,6 +758,28 @@ spec:
                 importExistingResources:
                   description: Adopt existing resources that the template names.
                   type: boolean
+                resourcesToImport:
+                  description: Makes this an IMPORT change set.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      logicalId:
+                        type: string
+                      type:
+                        type: string
+                      identifier:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The values of the type's primary identifier, by name.
+                    required:
+                      - logicalId
+                      - type
+                      - identifier
+                revertDrift:
+                  description: Compare with the resources as they are, and undo their drift.
+                  type: boolean
                 nested:
                   description: Set on a nested stack's part of another change set. `stackName` above is then the root stack.
                   type: object
@@ -786,6 +883,15 @@ spec:
                       - action
                       - logicalId
                       - type
+                reversals:
+                  type: object
+                  additionalProperties:
+                    type: string
+                    enum:
+                      - Modified
+                      - Synced
+                      - Deleted
+                  description: By logical id, the drifted resources to bring back to the template.
                 preview:
                   description: Every detail of the changes, as gzipped JSON in Base64.
                   type: string
@@ -907,6 +1013,17 @@ spec:
                 originalSeed:
                   description: On an imported resource, the seed that its ids derive from.
                   type: string
+                origin:
+                  description: On an imported or moved resource, the place that its names derive from.
+                  type: object
+                  properties:
+                    stackName:
+                      type: string
+                    logicalId:
+                      type: string
+                  required:
+                    - stackName
+                    - logicalId
                 name:
                   description: The physical name, given or generated.
                   type: string
@@ -954,6 +1071,18 @@ spec:
                       type: string
                   required:
                     - json
+                departure:
+                  description: Properties that this task is to leave other than the definition says.
+                  type: object
+                  properties:
+                    json:
+                      type: string
+                      description: JSON text, with **** for each hidden value.
+                    secret:
+                      description: The Secret that holds the hidden values.
+                      type: string
+                  required:
+                    - json
                 task:
                   description: What the provisioner is to do.
                   type: object
@@ -967,7 +1096,14 @@ spec:
                         - Update
                         - Delete
                         - Commit
-                      description: Commit lets a nested stack clean up.
+                        - Claim
+                      description: Commit lets a nested stack clean up. Claim sets only the tags, for a new owner.
+                    find:
+                      description: The physical id of a resource that exists already. A Create only finds it.
+                      type: string
+                    revert:
+                      description: 'Update: `previous` is the resource as it was found, with its drift.'
+                      type: boolean
                     adopt:
                       description: 'Create: take over the existing resource of this name.'
                       type: boolean
@@ -1036,6 +1172,23 @@ spec:
                   type: array
                   items:
                     type: string
+                verified:
+                  description: The properties that the service has given back as it got them.
+                  type: array
+                  items:
+                    type: string
+                departure:
+                  description: The properties that are known to differ from the definition. Null is unset.
+                  type: object
+                  properties:
+                    json:
+                      type: string
+                      description: JSON text, with **** for each hidden value.
+                    secret:
+                      description: The Secret that holds the hidden values.
+                      type: string
+                  required:
+                    - json
                 preexisting:
                   description: The ids of like resources that were there before the create.
                   type: array
@@ -1598,6 +1751,1206 @@ spec:
               required:
                 - namespace
                 - namespaceUid
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: driftdetections.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: DriftDetection
+    plural: driftdetections
+    singular: driftdetection
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Stack
+          type: string
+          jsonPath: .spec.stackName
+        - name: Status
+          type: string
+          jsonPath: .status.detectionStatus
+        - name: Drift
+          type: string
+          jsonPath: .status.stackDriftStatus
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Drifted
+          type: string
+          jsonPath: .status.drifted
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One check of a stack's resources against its template. Creating one runs it.
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                stackName:
+                  type: string
+                  maxLength: 128
+                  pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                  description: The stack's name in AWS.
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                logicalIds:
+                  description: The resources to check. The default is all.
+                  maxItems: 500
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 255
+              required:
+                - stackName
+              x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: a detection runs once, so create another
+            status:
+              type: object
+              properties:
+                detectionStatus:
+                  type: string
+                  enum:
+                    - DETECTION_COMPLETE
+                    - DETECTION_FAILED
+                reason:
+                  type: string
+                stackId:
+                  type: string
+                time:
+                  type: string
+                stackDriftStatus:
+                  type: string
+                  enum:
+                    - DRIFTED
+                    - IN_SYNC
+                    - UNKNOWN
+                drifted:
+                  description: The logical ids of the resources that were changed or deleted.
+                  type: array
+                  items:
+                    type: string
+                sequence:
+                  description: Counts the stack's detections.
+                  type: integer
+                results:
+                  description: The latest finding for each resource, as gzipped JSON in Base64.
+                  type: string
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+              required:
+                - detectionStatus
+                - time
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stackrefactors.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: StackRefactor
+    plural: stackrefactors
+    singular: stackrefactor
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          type: string
+          jsonPath: .status.status
+        - name: Execution
+          type: string
+          jsonPath: .status.executionStatus
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Renames resources, or moves them between stacks, without touching them.
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                description:
+                  type: string
+                stacks:
+                  minItems: 1
+                  maxItems: 5
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      stackName:
+                        type: string
+                        maxLength: 128
+                        pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                      template:
+                        description: The template after the refactor. It wins over templateRef.
+                        type: string
+                      templateRef:
+                        type: string
+                    required:
+                      - stackName
+                mappings:
+                  description: Needed only where resources cannot be told apart.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      source:
+                        type: object
+                        properties:
+                          stackName:
+                            type: string
+                            maxLength: 128
+                            pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                          logicalId:
+                            type: string
+                        required:
+                          - stackName
+                          - logicalId
+                      destination:
+                        type: object
+                        properties:
+                          stackName:
+                            type: string
+                            maxLength: 128
+                            pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                          logicalId:
+                            type: string
+                        required:
+                          - stackName
+                          - logicalId
+                    required:
+                      - source
+                      - destination
+                enableStackCreation:
+                  type: boolean
+                execute:
+                  description: Set to true to execute the refactor.
+                  type: boolean
+              required:
+                - stacks
+            status:
+              type: object
+              properties:
+                status:
+                  type: string
+                  enum:
+                    - CREATE_COMPLETE
+                    - CREATE_FAILED
+                statusReason:
+                  type: string
+                executionStatus:
+                  type: string
+                  enum:
+                    - UNAVAILABLE
+                    - AVAILABLE
+                    - OBSOLETE
+                    - EXECUTE_IN_PROGRESS
+                    - EXECUTE_COMPLETE
+                    - ROLLBACK_IN_PROGRESS
+                    - ROLLBACK_COMPLETE
+                executionStatusReason:
+                  type: string
+                stacks:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      stackName:
+                        type: string
+                      stackId:
+                        type: string
+                      templateRef:
+                        type: string
+                      isNew:
+                        type: boolean
+                      basedOn:
+                        description: The stack's last operation when the moves were worked out.
+                        type: string
+                    required:
+                      - stackName
+                      - stackId
+                      - templateRef
+                moves:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      source:
+                        type: object
+                        properties:
+                          stackName:
+                            type: string
+                            maxLength: 128
+                            pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                          logicalId:
+                            type: string
+                        required:
+                          - stackName
+                          - logicalId
+                      destination:
+                        type: object
+                        properties:
+                          stackName:
+                            type: string
+                            maxLength: 128
+                            pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                          logicalId:
+                            type: string
+                        required:
+                          - stackName
+                          - logicalId
+                      type:
+                        type: string
+                      physicalId:
+                        type: string
+                      seed:
+                        type: string
+                      manual:
+                        type: boolean
+                        description: A mapping asked for it.
+                    required:
+                      - source
+                      - destination
+                      - type
+                      - physicalId
+                      - seed
+                      - manual
+                decision:
+                  description: The exports to come. From this write on, there is no way back.
+                  type: object
+                  properties:
+                    json:
+                      type: string
+                      description: JSON text, with **** for each hidden value.
+                    secret:
+                      description: The Secret that holds the hidden values.
+                      type: string
+                  required:
+                    - json
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+              required:
+                - status
+                - executionStatus
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stacksets.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: StackSet
+    plural: stacksets
+    singular: stackset
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Instances
+          type: integer
+          jsonPath: .status.instances.total
+        - name: Current
+          type: integer
+          jsonPath: .status.instances.current
+        - name: Operation
+          type: string
+          jsonPath: .status.operation.status
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Drift
+          type: string
+          jsonPath: .status.driftStatus
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One template, deployed as a Stack in each of many accounts and regions.
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                stackSetName:
+                  description: The name in AWS. The default is the object's name.
+                  type: string
+                  maxLength: 128
+                  pattern: ^[a-zA-Z][-a-zA-Z0-9]*$
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                template:
+                  description: The template, as JSON or YAML text. It wins over templateRef.
+                  type: string
+                templateRef:
+                  description: The name of a Template object that holds the template.
+                  type: string
+                parameters:
+                  description: Parameter values.
+                  type: object
+                  additionalProperties:
+                    type: string
+                parametersFrom:
+                  description: A Secret with more parameter values, one per key. It is read when an operation starts.
+                  type: string
+                capabilities:
+                  description: What the template is allowed to do.
+                  type: array
+                  items:
+                    type: string
+                    enum:
+                      - CAPABILITY_IAM
+                      - CAPABILITY_NAMED_IAM
+                      - CAPABILITY_AUTO_EXPAND
+                tags:
+                  description: Tags for the stack and its resources.
+                  type: object
+                  additionalProperties:
+                    type: string
+                description:
+                  type: string
+                permissionModel:
+                  description: The default is SELF_MANAGED.
+                  type: string
+                  enum:
+                    - SELF_MANAGED
+                    - SERVICE_MANAGED
+                administrationRoleARN:
+                  type: string
+                executionRoleName:
+                  type: string
+                autoDeployment:
+                  type: object
+                  properties:
+                    enabled:
+                      type: boolean
+                    retainStacksOnAccountRemoval:
+                      type: boolean
+                    dependsOn:
+                      type: array
+                      items:
+                        type: string
+                managedExecution:
+                  description: Queue an operation that comes while another runs.
+                  type: boolean
+                instances:
+                  description: Where the stacks are to be. Without it, only requests add and remove instances.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      accounts:
+                        type: array
+                        items:
+                          type: string
+                          pattern: ^[0-9]{12}$
+                      organizationalUnitIds:
+                        description: Units or the root, with all that is beneath them.
+                        type: array
+                        items:
+                          type: string
+                      accountFilterType:
+                        description: How `accounts` combine with the units' accounts.
+                        type: string
+                        enum:
+                          - NONE
+                          - INTERSECTION
+                          - DIFFERENCE
+                          - UNION
+                      regions:
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 32
+                          pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                      parameterOverrides:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      parameterOverridesFrom:
+                        description: A Secret with more overrides, one per key.
+                        type: string
+                operationPreferences:
+                  description: For the operations that an edit or a deletion starts.
+                  type: object
+                  properties:
+                    regionConcurrencyType:
+                      type: string
+                      enum:
+                        - SEQUENTIAL
+                        - PARALLEL
+                    regionOrder:
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 32
+                        pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                    failureToleranceCount:
+                      type: integer
+                      minimum: 0
+                    failureTolerancePercentage:
+                      type: integer
+                      minimum: 0
+                      maximum: 100
+                    maxConcurrentCount:
+                      type: integer
+                      minimum: 1
+                    maxConcurrentPercentage:
+                      type: integer
+                      minimum: 0
+                      maximum: 100
+                    concurrencyMode:
+                      type: string
+                      enum:
+                        - STRICT_FAILURE_TOLERANCE
+                        - SOFT_FAILURE_TOLERANCE
+                retainStacks:
+                  description: An edit or a deletion leaves the stacks of the instances it removes.
+                  type: boolean
+                token:
+                  description: The caller's ClientRequestToken.
+                  type: string
+                requests:
+                  description: Operations asked for, oldest first. Each is carried out once.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      accounts:
+                        type: array
+                        items:
+                          type: string
+                          pattern: ^[0-9]{12}$
+                      organizationalUnitIds:
+                        description: Units or the root, with all that is beneath them.
+                        type: array
+                        items:
+                          type: string
+                      accountFilterType:
+                        description: How `accounts` combine with the units' accounts.
+                        type: string
+                        enum:
+                          - NONE
+                          - INTERSECTION
+                          - DIFFERENCE
+                          - UNION
+                      regions:
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 32
+                          pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                      parameterOverrides:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      parameterOverridesFrom:
+                        description: A Secret with more overrides, one per key.
+                        type: string
+                      id:
+                        type: string
+                        minLength: 1
+                        maxLength: 128
+                        description: Any text not yet used. It becomes the operation's id.
+                      action:
+                        type: string
+                        enum:
+                          - Update
+                          - CreateInstances
+                          - UpdateInstances
+                          - DeleteInstances
+                          - DetectDrift
+                          - Import
+                          - Stop
+                          - Sync
+                        description: Sync brings the instances to spec.instances again.
+                      time:
+                        type: string
+                        format: date-time
+                      preferences:
+                        type: object
+                        properties:
+                          regionConcurrencyType:
+                            type: string
+                            enum:
+                              - SEQUENTIAL
+                              - PARALLEL
+                          regionOrder:
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 32
+                              pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                          failureToleranceCount:
+                            type: integer
+                            minimum: 0
+                          failureTolerancePercentage:
+                            type: integer
+                            minimum: 0
+                            maximum: 100
+                          maxConcurrentCount:
+                            type: integer
+                            minimum: 1
+                          maxConcurrentPercentage:
+                            type: integer
+                            minimum: 0
+                            maximum: 100
+                          concurrencyMode:
+                            type: string
+                            enum:
+                              - STRICT_FAILURE_TOLERANCE
+                              - SOFT_FAILURE_TOLERANCE
+                      keptOverrides:
+                        description: 'UpdateInstances: the overrides that keep their values.'
+                        type: array
+                        items:
+                          type: string
+                      retainStacks:
+                        description: 'DeleteInstances: leave the stacks.'
+                        type: boolean
+                      stackIds:
+                        description: 'Import: the stacks.'
+                        type: array
+                        items:
+                          type: string
+                      operationId:
+                        description: 'Stop: the operation.'
+                        type: string
+                    required:
+                      - id
+                      - action
+              x-kubernetes-validations:
+                - rule: >-
+                    has(self.stackSetName) == has(oldSelf.stackSetName) && (!has(self.stackSetName) || self.stackSetName
+                    == oldSelf.stackSetName)
+                  message: stackSetName cannot be changed
+            status:
+              type: object
+              properties:
+                stackSetId:
+                  type: string
+                operation:
+                  description: The running operation, or the last one.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                    action:
+                      type: string
+                    status:
+                      type: string
+                  required:
+                    - id
+                    - action
+                    - status
+                busy:
+                  description: An operation is running or queued.
+                  type: boolean
+                waiting:
+                  description: An instance's stack waits for a signal or an injected delay.
+                  type: boolean
+                instances:
+                  type: object
+                  properties:
+                    total:
+                      type: integer
+                    current:
+                      type: integer
+                    outdated:
+                      type: integer
+                    inoperable:
+                      type: integer
+                  required:
+                    - total
+                    - current
+                    - outdated
+                    - inoperable
+                driftStatus:
+                  type: string
+                handledRequests:
+                  type: array
+                  items:
+                    type: string
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stacksetledgers.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: StackSetLedger
+    plural: stacksetledgers
+    singular: stacksetledger
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Stack set
+          type: string
+          jsonPath: .spec.stackSetName
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A stack set's instances and operations, written together at each step. It outlives a deleted set.
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                stackSetName:
+                  type: string
+                region:
+                  type: string
+                format:
+                  type: integer
+                  description: The version of the layout of `state`.
+                secret:
+                  description: The Secret with the state's hidden values.
+                  type: string
+                state:
+                  type: string
+                  description: The set's instances and operations, as gzipped JSON in Base64.
+              required:
+                - stackSetName
+                - region
+                - format
+                - state
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourcerequests.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: ResourceRequest
+    plural: resourcerequests
+    singular: resourcerequest
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Operation
+          type: string
+          jsonPath: .spec.operation
+        - name: Type
+          type: string
+          jsonPath: .spec.type
+        - name: Identifier
+          type: string
+          jsonPath: .status.identifier
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A Cloud Control call. The gateway writes it, and the operator has a provisioner carry it out.
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                operation:
+                  type: string
+                  enum:
+                    - CREATE
+                    - UPDATE
+                    - DELETE
+                    - READ
+                    - LIST
+                type:
+                  type: string
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                identifier:
+                  description: The values of the type's primary identifier, joined by |.
+                  type: string
+                document:
+                  description: The desired state, the JSON Patch, or what a list must match, as text.
+                  type: object
+                  properties:
+                    json:
+                      type: string
+                      description: JSON text, with **** for each hidden value.
+                    secret:
+                      description: The Secret that holds the hidden values.
+                      type: string
+                  required:
+                    - json
+                after:
+                  description: 'LIST: the last identifier of the page before.'
+                  type: string
+                limit:
+                  type: integer
+                  minimum: 1
+                  maximum: 100
+                time:
+                  type: string
+                  format: date-time
+              required:
+                - operation
+                - type
+            status:
+              type: object
+              properties:
+                phase:
+                  type: string
+                  enum:
+                    - IN_PROGRESS
+                    - SUCCESS
+                    - FAILED
+                time:
+                  type: string
+                identifier:
+                  type: string
+                errorCode:
+                  type: string
+                message:
+                  type: string
+                resource:
+                  description: The CloudResource that has the task.
+                  type: string
+                models:
+                  description: What was read, as gzipped JSON in Base64. Hidden values are masked.
+                  type: string
+                next:
+                  description: 'LIST: where the next page starts.'
+                  type: string
+              required:
+                - phase
+                - time
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: organizations.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Cluster
+  names:
+    kind: Organization
+    plural: organizations
+    singular: organization
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: ID
+          type: string
+          jsonPath: .spec.id
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: An AWS organization, named by its management account's id. Tenants must not be able to write these.
+          required:
+            - spec
+          properties:
+            spec:
+              type: object
+              properties:
+                id:
+                  type: string
+                rootId:
+                  type: string
+                featureSet:
+                  type: string
+                  enum:
+                    - ALL
+                    - CONSOLIDATED_BILLING
+                units:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      name:
+                        type: string
+                      parentId:
+                        type: string
+                    required:
+                      - id
+                      - name
+                      - parentId
+                accounts:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      name:
+                        type: string
+                      parentId:
+                        type: string
+                      email:
+                        type: string
+                      joinedMethod:
+                        type: string
+                        enum:
+                          - INVITED
+                          - CREATED
+                      joinedAt:
+                        type: string
+                      closed:
+                        type: boolean
+                    required:
+                      - id
+                      - name
+                      - parentId
+                      - email
+                      - joinedMethod
+                      - joinedAt
+                  description: The management account is one of them.
+                creations:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      name:
+                        type: string
+                      email:
+                        type: string
+                      roleName:
+                        type: string
+                      accountId:
+                        type: string
+                      state:
+                        type: string
+                        enum:
+                          - IN_PROGRESS
+                          - SUCCEEDED
+                          - FAILED
+                      failureReason:
+                        type: string
+                        enum:
+                          - ACCOUNT_LIMIT_EXCEEDED
+                          - EMAIL_ALREADY_EXISTS
+                          - INTERNAL_FAILURE
+                      requestedAt:
+                        type: string
+                      completedAt:
+                        type: string
+                    required:
+                      - id
+                      - name
+                      - email
+                      - roleName
+                      - accountId
+                      - state
+                      - requestedAt
+                  description: Requests for new accounts. The operator makes their namespaces.
+                invitations:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      accountId:
+                        type: string
+                      state:
+                        type: string
+                        enum:
+                          - OPEN
+                          - ACCEPTED
+                          - DECLINED
+                          - CANCELED
+                      requestedAt:
+                        type: string
+                      notes:
+                        type: string
+                    required:
+                      - id
+                      - accountId
+                      - state
+                      - requestedAt
+                policyTypes:
+                  type: array
+                  items:
+                    type: string
+                  description: Those that are enabled.
+                policies:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                      type:
+                        type: string
+                      name:
+                        type: string
+                      description:
+                        type: string
+                      content:
+                        type: string
+                    required:
+                      - id
+                      - type
+                      - name
+                      - description
+                      - content
+                attachments:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      policyId:
+                        type: string
+                      targetId:
+                        type: string
+                    required:
+                      - policyId
+                      - targetId
+                resourcePolicy:
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                    content:
+                      type: string
+                  required:
+                    - id
+                    - content
+                services:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      principal:
+                        type: string
+                      since:
+                        type: string
+                    required:
+                      - principal
+                      - since
+                  description: Those with trusted access.
+                delegations:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      principal:
+                        type: string
+                      since:
+                        type: string
+                      accountId:
+                        type: string
+                    required:
+                      - principal
+                      - since
+                      - accountId
+                tags:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      resourceId:
+                        type: string
+                      key:
+                        type: string
+                      value:
+                        type: string
+                    required:
+                      - resourceId
+                      - key
+                      - value
+              required:
+                - id
+                - rootId
+                - featureSet
+                - units
+                - accounts
+                - creations
+                - invitations
+                - policyTypes
+                - policies
+                - attachments
+                - services
+                - delegations
+                - tags
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

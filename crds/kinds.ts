@@ -4,16 +4,23 @@ import { type BucketObject, bucketCrd } from "./schemas/bucket.js";
 import { type ChangeSet, changeSetCrd } from "./schemas/change-set.js";
 import { type CloudResource, cloudResourceCrd } from "./schemas/cloud-resource.js";
 import { API_VERSION, type CrdDefinition } from "./schemas/common.js";
+import { type DriftDetection, driftDetectionCrd } from "./schemas/drift-detection.js";
 import { type Export, exportCrd } from "./schemas/export.js";
 import { type Fault, faultCrd } from "./schemas/fault.js";
+import { type Organization, organizationCrd } from "./schemas/organization.js";
 import {
   type EventChunk,
   eventChunkCrd,
   ledgerCrd,
+  setLedgerCrd,
   type StackLedger,
+  type StackSetLedger,
   templateCrd,
   type TemplateObject,
 } from "./schemas/records.js";
+import { type ResourceRequest, resourceRequestCrd } from "./schemas/resource-request.js";
+import { type StackRefactor, stackRefactorCrd } from "./schemas/stack-refactor.js";
+import { type StackSet, stackSetCrd } from "./schemas/stack-set.js";
 import { type Stack, stackCrd } from "./schemas/stack.js";
 
 export const CRDS = [
@@ -27,6 +34,12 @@ export const CRDS = [
   eventChunkCrd,
   bucketCrd,
   accountCrd,
+  driftDetectionCrd,
+  stackRefactorCrd,
+  stackSetCrd,
+  setLedgerCrd,
+  resourceRequestCrd,
+  organizationCrd,
 ];
 
 function kindOf<T extends KubeObject>({ kind, plural }: CrdDefinition): Kind<T> {
@@ -43,3 +56,9 @@ export const EXPORTS = kindOf<Export>(exportCrd);
 export const TEMPLATES = kindOf<TemplateObject>(templateCrd);
 export const LEDGERS = kindOf<StackLedger>(ledgerCrd);
 export const EVENT_CHUNKS = kindOf<EventChunk>(eventChunkCrd);
+export const DRIFT_DETECTIONS = kindOf<DriftDetection>(driftDetectionCrd);
+export const STACK_REFACTORS = kindOf<StackRefactor>(stackRefactorCrd);
+export const STACK_SETS = kindOf<StackSet>(stackSetCrd);
+export const SET_LEDGERS = kindOf<StackSetLedger>(setLedgerCrd);
+export const RESOURCE_REQUESTS = kindOf<ResourceRequest>(resourceRequestCrd);
+export const ORGANIZATIONS = kindOf<Organization>(organizationCrd);

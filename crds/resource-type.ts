@@ -44,6 +44,8 @@ export interface ResourceType {
   name: string;
   /** False for a type that is neither in the registry nor a custom resource. */
   known: boolean;
+  /** The names of its primary identifier's parts. Absent for a type that cannot be imported or moved. */
+  identifier?: string[];
   takesTags: boolean;
   supportsSnapshot: boolean;
   /** Where an `ssm-secure` reference may stand, as `Property/Nested`. */

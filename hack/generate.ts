@@ -2,14 +2,17 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import yaml from "js-yaml";
+import { ACTIONS as CLOUD_CONTROL } from "../api-gateway/cloud-control/index.js";
 import { ACTIONS as ECR } from "../api-gateway/ecr/index.js";
 import { ACTIONS as LAMBDA } from "../api-gateway/lambda/index.js";
+import { ACTIONS as ORGANIZATIONS } from "../api-gateway/organizations/index.js";
 import { ACTIONS as SECRETS_MANAGER } from "../api-gateway/secretsmanager/index.js";
 import { ACTIONS as SSM } from "../api-gateway/ssm/index.js";
 import { ACTIONS as STATES } from "../api-gateway/states/index.js";
 import { ACTIONS as STS } from "../api-gateway/sts/index.js";
 import { PACKAGE_ROOT } from "../cli/package.js";
 import { definitions } from "../crds/definitions.js";
+import { generateActionsPage } from "./generators/actions-page.js";
 import { generateValuesSchema } from "./generators/chart.js";
 import { generateConstraints } from "./generators/constraints.js";
 import { generateTypesPage } from "./generators/types-page.js";
@@ -25,8 +28,17 @@ const files: Record<string, string> = {
   "crds/definitions.generated.yaml": manifests(),
   "charts/stackyard/files/definitions.generated.yaml": manifests({ "helm.sh/resource-policy": "keep" }),
   "charts/stackyard/values.schema.json": generateValuesSchema(),
+  "docs/actions.generated.md": generateActionsPage(),
   "docs/types.generated.md": generateTypesPage(),
   "api-gateway/cloudformation/constraints.generated.json": await generateConstraints("cloudformation"),
+  "api-gateway/cloud-control/constraints.generated.json": await generateConstraints(
+    "cloudcontrol",
+    Object.keys(CLOUD_CONTROL),
+  ),
+  "api-gateway/organizations/constraints.generated.json": await generateConstraints(
+    "organizations",
+    Object.keys(ORGANIZATIONS),
+  ),
   "api-gateway/ecr/constraints.generated.json": await generateConstraints("ecr", Object.keys(ECR)),
   "api-gateway/lambda/constraints.generated.json": await generateConstraints("lambda", Object.keys(LAMBDA)),
   "api-gateway/secretsmanager/constraints.generated.json": await generateConstraints(

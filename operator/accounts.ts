@@ -66,6 +66,10 @@ async function registeredIdOf(cluster: Cluster, name: string): Promise<string> {
   throw new Error(`Another namespace has the account id of ${name}. Give it a free one in ${LABELS.accountId}.`);
 }
 
+export function accountIdOf(cluster: Cluster, namespace: string): Promise<string> {
+  return cluster.directory.mode === "sigv4" ? registeredIdOf(cluster, namespace) : claimedIdOf(cluster, namespace);
+}
+
 /** The operator can sign for any account, so it must not take an object's word for which one it belongs to. */
 export async function mayActAs({ directory }: Cluster, namespace: string, accountId: string): Promise<boolean> {
   if (directory.mode === "open") return true;
@@ -75,10 +79,9 @@ export async function mayActAs({ directory }: Cluster, namespace: string, accoun
 /** A stack keeps the account id that it was made with, even if its namespace is relabelled. */
 async function identityOf(cluster: Cluster, stack: Stack): Promise<StackIdentity> {
   const { namespace, uid } = stack.metadata;
-  const accountId =
-    cluster.directory.mode === "sigv4"
-      ? await registeredIdOf(cluster, namespace)
-      : (parseArn("stack", stack.status?.stackId ?? "")?.accountId ?? (await claimedIdOf(cluster, namespace)));
+  const kept =
+    cluster.directory.mode === "open" ? parseArn("stack", stack.status?.stackId ?? "")?.accountId : undefined;
+  const accountId = kept ?? (await accountIdOf(cluster, namespace));
   return stackIdentity(locate(accountId, stack.spec.region), stackNameOf(stack), uid);
 }
 

@@ -2,7 +2,18 @@ import type { Logger } from "pino";
 import { AccountDirectory } from "../crds/account-directory.js";
 import { type Backends, NO_BACKENDS } from "../crds/backends.js";
 import { type Auth, OPEN } from "../crds/credentials/auth.js";
-import { CHANGE_SETS, CLOUD_RESOURCES, EXPORTS, FAULTS, STACKS } from "../crds/kinds.js";
+import {
+  CHANGE_SETS,
+  CLOUD_RESOURCES,
+  DRIFT_DETECTIONS,
+  EXPORTS,
+  FAULTS,
+  ORGANIZATIONS,
+  RESOURCE_REQUESTS,
+  STACK_REFACTORS,
+  STACK_SETS,
+  STACKS,
+} from "../crds/kinds.js";
 import { Cache } from "../crds/kube/cache.js";
 import type { KubeClient } from "../crds/kube/client.js";
 import { type Namespace, oldestFirst } from "../crds/kube/objects.js";
@@ -10,8 +21,13 @@ import { stackKey } from "../crds/names.js";
 import type { ChangeSet } from "../crds/schemas/change-set.js";
 import type { CloudResource } from "../crds/schemas/cloud-resource.js";
 import { LABELS } from "../crds/schemas/common.js";
+import type { DriftDetection } from "../crds/schemas/drift-detection.js";
 import type { Export } from "../crds/schemas/export.js";
 import type { Fault } from "../crds/schemas/fault.js";
+import type { Organization } from "../crds/schemas/organization.js";
+import type { ResourceRequest } from "../crds/schemas/resource-request.js";
+import type { StackRefactor } from "../crds/schemas/stack-refactor.js";
+import type { StackSet } from "../crds/schemas/stack-set.js";
 import type { Stack } from "../crds/schemas/stack.js";
 import type { AccountSettings } from "../crds/settings.js";
 import { openStores, type Stores } from "../crds/stores/index.js";
@@ -56,14 +72,20 @@ export interface Cluster extends Stores {
   directory: AccountDirectory;
   /** The directory's. */
   namespaces: Cache<Namespace>;
-  /** Grouped by `stackGroup`, as are the change sets. */
+  /** Grouped by `stackGroup`, as are the change sets and the detections. */
   stacks: Cache<Stack>;
   changeSets: Cache<ChangeSet>;
+  detections: Cache<DriftDetection>;
+  /** Grouped by the key of the CloudResource that they wait for. */
+  requests: Cache<ResourceRequest>;
+  organizations: Cache<Organization>;
   /** Grouped by `resourceGroup`. */
   resources: Cache<CloudResource>;
-  /** Grouped by namespace, as are the exports. */
+  /** Grouped by namespace, as are all that follow. */
   faults: Cache<Fault>;
   exports: Cache<Export>;
+  refactors: Cache<StackRefactor>;
+  stackSets: Cache<StackSet>;
 }
 
 /** A stack that something is done for. */
@@ -80,7 +102,7 @@ export function rightfulStack(claimants: Stack[]): Stack | undefined {
 }
 
 /** The same for every object that means one stack of one account. */
-export function stackGroup(object: Stack | ChangeSet | CloudResource | Export): string {
+export function stackGroup(object: Stack | ChangeSet | CloudResource | Export | DriftDetection): string {
   return `${object.metadata.namespace}/${stackKey(object.spec.region, stackNameOf(object))}`;
 }
 
@@ -112,6 +134,13 @@ export function watchCluster(options: OperatorOptions): Cluster {
     resources: new Cache(client, CLOUD_RESOURCES, log, ({ metadata }) =>
       resourceGroup(metadata.namespace, metadata.labels?.[LABELS.stackUid]),
     ),
+    detections: new Cache(client, DRIFT_DETECTIONS, log, stackGroup),
+    requests: new Cache(client, RESOURCE_REQUESTS, log, ({ metadata, status }) =>
+      status?.phase === "IN_PROGRESS" ? `${metadata.namespace}/${status.resource ?? ""}` : undefined,
+    ),
+    organizations: new Cache(client, ORGANIZATIONS, log),
+    refactors: new Cache(client, STACK_REFACTORS, log),
+    stackSets: new Cache(client, STACK_SETS, log),
     faults: new Cache(client, FAULTS, log),
     exports: new Cache(client, EXPORTS, log),
   };

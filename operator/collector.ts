@@ -1,11 +1,22 @@
 // Removes what nothing refers to any more: expired ledgers, exports without a stack,
 // and the Templates and Secrets that no object holds.
-import { BUCKETS, CHANGE_SETS, CLOUD_RESOURCES, EXPORTS, LEDGERS, STACKS, TEMPLATES } from "../crds/kinds.js";
+import {
+  BUCKETS,
+  CHANGE_SETS,
+  CLOUD_RESOURCES,
+  EXPORTS,
+  LEDGERS,
+  RESOURCE_REQUESTS,
+  SET_LEDGERS,
+  STACK_REFACTORS,
+  STACK_SETS,
+  STACKS,
+  TEMPLATES,
+} from "../crds/kinds.js";
 import { isConflict, unless } from "../crds/kube/errors.js";
 import { keyOf, type Kind, type KubeObject, SECRETS } from "../crds/kube/objects.js";
 import type { CloudResource } from "../crds/schemas/cloud-resource.js";
 import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
-import type { StackLedger } from "../crds/schemas/records.js";
 import { settingsOf } from "./accounts.js";
 import type { Cluster } from "./cluster.js";
 import { pendingRequests } from "./engine/lifecycle/statuses.js";
@@ -15,7 +26,7 @@ export const COLLECTION_INTERVAL_MS = 5 * 60_000;
 /** An object is written before whatever refers to it, so a young one is left alone. */
 const GRACE_MS = 10 * 60_000;
 
-function isExpired(cluster: Cluster, { metadata }: StackLedger, stackUids: Set<string>, now: number): boolean {
+function isExpired(cluster: Cluster, { metadata }: KubeObject, stackUids: Set<string>, now: number): boolean {
   if (stackUids.has(metadata.name)) return false;
   const deletedAt = metadata.annotations?.[ANNOTATIONS.deletedAt];
   // Without that mark, someone removed the Stack's finalizer by hand.
@@ -56,8 +67,47 @@ async function collectExports({ client }: Cluster, stackUids: Set<string>, hold:
   }
 }
 
+async function collectStackSets(cluster: Cluster, hold: Hold, now: number): Promise<void> {
+  const { client } = cluster;
+  const sets = await client.list(STACK_SETS);
+  for (const set of sets) {
+    const { templateRef, parametersFrom, instances = [], requests = [] } = set.spec;
+    hold(set, [
+      templateRef,
+      parametersFrom,
+      ...[...instances, ...requests].map((group) => group.parameterOverridesFrom),
+    ]);
+  }
+  const uids = new Set(sets.map(({ metadata }) => metadata.uid));
+  for (const ledger of await client.list(SET_LEDGERS)) {
+    if (isExpired(cluster, ledger, uids, now)) await client.delete(SET_LEDGERS, ledger);
+    else hold(ledger, [ledger.spec.secret, ledger.metadata.annotations?.[ANNOTATIONS.holds]]);
+  }
+}
+
+/** The API has no way to delete a refactor, so those that it made expire. */
+async function collectRefactors(cluster: Cluster, hold: Hold, now: number): Promise<void> {
+  for (const refactor of await cluster.client.list(STACK_REFACTORS)) {
+    const { metadata, spec, status } = refactor;
+    const lifetimeMs = Math.max(GRACE_MS, settingsOf(cluster, metadata.namespace).deletedStackRetentionSeconds * 1000);
+    if (metadata.labels?.[LABELS.expires] && now - Date.parse(metadata.creationTimestamp) > lifetimeMs)
+      await cluster.client.delete(STACK_REFACTORS, refactor);
+    hold(refactor, [
+      ...[...spec.stacks, ...(status?.stacks ?? [])].map(({ templateRef }) => templateRef),
+      status?.decision?.secret,
+    ]);
+  }
+}
+
 function secretsOf({ spec, status }: CloudResource): (string | undefined)[] {
-  const sealed = [spec.definition, spec.previous, spec.lastApplied, status?.attributes];
+  const sealed = [
+    spec.definition,
+    spec.previous,
+    spec.lastApplied,
+    spec.departure,
+    status?.attributes,
+    status?.departure,
+  ];
   return [...sealed.map((one) => one?.secret), status?.request?.response];
 }
 
@@ -74,6 +124,9 @@ export async function collect(cluster: Cluster, now = Date.now()): Promise<void>
     const { spec, status } = changeSet;
     hold(changeSet, [spec.templateRef, spec.parametersFrom, spec.processedTemplateRef, status?.processedTemplateRef]);
   }
+  await collectRefactors(cluster, hold, now);
+  await collectStackSets(cluster, hold, now);
+  for (const request of await client.list(RESOURCE_REQUESTS)) hold(request, [request.spec.document?.secret]);
   const stacks = await client.list(STACKS);
   for (const stack of stacks) {
     const processed = pendingRequests(stack).map(({ processedTemplateRef }) => processedTemplateRef);

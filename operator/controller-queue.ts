@@ -1,4 +1,5 @@
 import { claimedAccountId } from "../crds/accounts.js";
+import type { KubeObject } from "../crds/kube/objects.js";
 import type { Cluster } from "./cluster.js";
 import { stackNameOf } from "./engine/lifecycle/spec.js";
 import { measuredQueues, reconciles, timed } from "./metrics.js";
@@ -13,7 +14,7 @@ export interface ControllerOptions {
   controller: string;
   concurrency: number;
   /** Where the keys' objects are. */
-  objects: Cluster["stacks" | "changeSets" | "resources"];
+  objects: { get(key: string): (KubeObject & { spec: { region: string; stackName?: string } }) | undefined };
 }
 
 /** A controller's queue. It is measured, keeps to this operator's shard, and logs whose object failed. */

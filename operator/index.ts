@@ -1,9 +1,14 @@
 import { keyOf, type KubeObject } from "../crds/kube/objects.js";
 import { ChangeSetController } from "./change-sets/controller.js";
+import { ResourceRequestController } from "./cloud-control/controller.js";
 import { type OperatorOptions, watchCluster } from "./cluster.js";
 import { collect, COLLECTION_INTERVAL_MS } from "./collector.js";
+import { DriftController } from "./drift/controller.js";
+import { OrganizationController } from "./organizations.js";
+import { RefactorController } from "./refactors/controller.js";
 import { Registrar } from "./registrar.js";
 import { ResourceControllers } from "./resources/controller.js";
+import { StackSetController } from "./stack-sets/controller.js";
 import { StackController } from "./stacks/controller.js";
 import { restoreFinalizers } from "./suspension.js";
 
@@ -16,12 +21,22 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     cluster.resources,
     cluster.faults,
     cluster.exports,
+    cluster.detections,
+    cluster.requests,
+    cluster.organizations,
+    cluster.refactors,
+    cluster.stackSets,
   ];
   const stopCaches = (): void => caches.forEach((cache) => cache.stop());
   // Every cache is full before any controller runs: a CloudResource missing from it would count as deleted.
   try {
     await Promise.all(caches.map((cache) => cache.start()));
-    await Promise.all([restoreFinalizers(cluster.stacks), restoreFinalizers(cluster.resources)]);
+    await Promise.all([
+      restoreFinalizers(cluster.stacks),
+      restoreFinalizers(cluster.resources),
+      restoreFinalizers(cluster.refactors),
+      restoreFinalizers(cluster.stackSets),
+    ]);
   } catch (error) {
     stopCaches();
     throw error;
@@ -30,21 +45,27 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
   // What concerns the whole cluster falls to the operator that has the rest of the namespaces.
   const isMain = options.shard === undefined;
   const registrar = isMain ? new Registrar(cluster) : undefined;
-  const stacks = new StackController(cluster);
-  const changeSets = new ChangeSetController(cluster);
+  const organizations = isMain ? new OrganizationController(cluster) : undefined;
+  const controllers = [
+    { objects: cluster.stacks, queue: new StackController(cluster).queue },
+    { objects: cluster.changeSets, queue: new ChangeSetController(cluster).queue },
+    { objects: cluster.detections, queue: new DriftController(cluster).queue },
+    { objects: cluster.requests, queue: new ResourceRequestController(cluster).queue },
+    { objects: cluster.refactors, queue: new RefactorController(cluster).queue },
+    { objects: cluster.stackSets, queue: new StackSetController(cluster).queue },
+  ];
   const resources = new ResourceControllers(cluster);
   const enqueue = (wanted: (object: KubeObject) => boolean): void => {
-    for (const stack of cluster.stacks.all().filter(wanted)) stacks.queue.add(keyOf(stack));
-    for (const changeSet of cluster.changeSets.all().filter(wanted)) changeSets.queue.add(keyOf(changeSet));
+    for (const { objects, queue } of controllers)
+      for (const object of objects.all()) if (wanted(object)) queue.add(keyOf(object));
     for (const resource of cluster.resources.all().filter(wanted)) resources.add(resource);
   };
+  const enqueueIn = (namespace: string): void => enqueue(({ metadata }) => metadata.namespace === namespace);
   enqueue(() => true);
   cluster.epochs.start();
-  cluster.shard.onGain((namespace) => enqueue(({ metadata }) => metadata.namespace === namespace));
+  cluster.shard.onGain(enqueueIn);
   cluster.namespaces.onChange(({ metadata }) => {
-    if (!metadata.deletionTimestamp) return;
-    for (const stack of cluster.stacks.all())
-      if (stack.metadata.namespace === metadata.name) stacks.queue.add(keyOf(stack));
+    if (metadata.deletionTimestamp) enqueueIn(metadata.name);
   });
   const collector = setInterval(() => {
     if (isMain) collect(cluster).catch((error: unknown) => cluster.log.warn({ err: error }, "collection failed"));
@@ -54,7 +75,13 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     async stop() {
       clearInterval(collector);
       cluster.transforms.stop();
-      const parts = [cluster.epochs, registrar?.queue, stacks.queue, changeSets.queue, resources];
+      const parts = [
+        cluster.epochs,
+        registrar?.queue,
+        organizations?.queue,
+        ...controllers.map(({ queue }) => queue),
+        resources,
+      ];
       await Promise.all(parts.map(async (part) => part?.stop()));
       stopCaches();
     },

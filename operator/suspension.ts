@@ -1,6 +1,6 @@
 // With no operator, our finalizers would hold up the deletion of a namespace for ever. So uninstalling takes them off,
 // and the next operator puts them back.
-import { CLOUD_RESOURCES, STACKS } from "../crds/kinds.js";
+import { CLOUD_RESOURCES, STACK_REFACTORS, STACK_SETS, STACKS } from "../crds/kinds.js";
 import type { Cache } from "../crds/kube/cache.js";
 import type { KubeClient } from "../crds/kube/client.js";
 import { isNotFound, retryOnConflict, unless } from "../crds/kube/errors.js";
@@ -27,7 +27,7 @@ async function suspend(client: KubeClient, kind: Kind<KubeObject>, { namespace, 
 /** Returns how many objects had a finalizer. No operator may be running. */
 export async function suspendFinalizers(client: KubeClient): Promise<number> {
   let count = 0;
-  for (const kind of [STACKS, CLOUD_RESOURCES] as Kind<KubeObject>[]) {
+  for (const kind of [STACKS, CLOUD_RESOURCES, STACK_REFACTORS, STACK_SETS] as Kind<KubeObject>[]) {
     for (const { metadata } of await client.list(kind)) {
       if (!metadata.finalizers?.some(isOurs)) continue;
       await retryOnConflict(() => suspend(client, kind, metadata));

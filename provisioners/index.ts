@@ -7,6 +7,7 @@ import { type Connection, hasBackend } from "./live/connection.js";
 import { type Provisioner, ProvisioningError } from "./provisioner.js";
 import { recordedProvisioner } from "./recorded/provisioner.js";
 import { LAMBDA_PROVISIONERS } from "./services/lambda/index.js";
+import { ORGANIZATIONS_PROVISIONERS } from "./services/organizations/live.js";
 import { bucketPolicyProvisioner } from "./services/s3/bucket-policy-provisioner.js";
 import { bucketProvisioner } from "./services/s3/bucket-provisioner.js";
 import { secretResourcePolicy } from "./services/secretsmanager/resource-policy.js";
@@ -23,6 +24,7 @@ export const BUILT_IN = new Map<string, (connection: Connection) => Provisioner>
   // The operator finds a macro by its record, so that is all it takes.
   [MACRO, () => ({ ...recordedProvisioner(MACRO), tier: "built-in" })],
   ...LAMBDA_PROVISIONERS,
+  ...ORGANIZATIONS_PROVISIONERS,
   ["AWS::S3::Bucket", bucketProvisioner],
   ["AWS::S3::BucketPolicy", bucketPolicyProvisioner],
   ["AWS::SecretsManager::ResourcePolicy", secretResourcePolicy],

@@ -6,7 +6,10 @@ import type { Leftover } from "./registry/override.js";
 /** One physical resource, as its provisioner sees it. */
 export interface Target extends Placement {
   type: string;
+  /** Empty for a resource that Cloud Control acts on. */
   stackId: string;
+  /** Its place in that stack, where an import or a move has made that another than its names derive from. */
+  heldAs?: Pick<Placement, "stackName" | "logicalId">;
   /** The account's. */
   namespace?: string;
   /** From `ResourceType.identify`. */
@@ -19,6 +22,7 @@ export interface Target extends Placement {
   attributes?: JsonObject;
   /** The paths of the properties that the last call did not apply. */
   ignored?: string[];
+  verified?: string[];
   /** The properties of the snapshot that it starts from. */
   restoredFrom?: JsonObject;
   intent?: Intent;
@@ -61,10 +65,17 @@ export interface Provisioned {
   note?: string;
   /** The paths of the properties that were not applied. They join the note. */
   ignored?: string[];
+  /** The properties that the service has given back as it got them. Absent where `inspect` needs no such list. */
+  verified?: string[];
   /** Set by a create that had to leave the resource to a lower tier. */
   tier?: Tier;
   /** For a workload: the backend lists it too. */
   inBackend?: boolean;
+}
+
+export interface Inspected extends Provisioned {
+  /** Those that can be read. Null is for one that is unset. */
+  properties: JsonObject;
 }
 
 export interface Unready {
@@ -100,6 +111,12 @@ export interface Provisioner {
   exists?: (location: Location, name: string) => Promise<boolean>;
   /** Whether the service still has the resource that the target made. */
   isPresent?(target: Target): Promise<boolean>;
+  /** The resource of the target's physical id as its service has it, whoever made it. Undefined if it is gone. */
+  inspect?(target: Target): Promise<Inspected | undefined>;
+  /** Marks the resource as the target's and gives it the target's tags. It changes nothing else. */
+  retag?(target: Target, previous: JsonObject): Promise<void>;
+  /** The primary identifiers of the type's resources, whoever made them. */
+  list?: (location: Location) => Promise<(string | undefined)[]>;
   /** Describes the snapshot, and changes nothing. Present where the type `supportsSnapshot`. */
   snapshot?: (target: Target) => Promise<Snapshot>;
   /** Present where a create or an update returns before the resource is ready. */
@@ -110,11 +127,12 @@ export interface Provisioner {
 
 /** The same provisioner as a plain object, for a wrapper to override parts of. */
 export function delegate(inner: Provisioner): Provisioner {
-  const { tier, exists, snapshot, readiness, listing } = inner;
+  const { tier, exists, list, snapshot, readiness, listing } = inner;
   const [create, update, remove] = [inner.create.bind(inner), inner.update.bind(inner), inner.delete.bind(inner)];
   return {
     tier,
     exists,
+    list,
     snapshot,
     readiness,
     listing,
@@ -122,6 +140,8 @@ export function delegate(inner: Provisioner): Provisioner {
     update,
     delete: remove,
     isPresent: inner.isPresent?.bind(inner),
+    inspect: inner.inspect?.bind(inner),
+    retag: inner.retag?.bind(inner),
   };
 }
 

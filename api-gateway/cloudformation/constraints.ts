@@ -12,6 +12,8 @@ const OBSERVED: Constraints = {
   CreateStackInput: { StackName: { pattern: NAME, max: 128 }, TemplateBody, Tags },
   UpdateStackInput: { StackName: nameOrArn, TemplateBody, Tags },
   CreateChangeSetInput: { StackName: nameOrArn, TemplateBody, Tags },
+  CreateStackSetInput: { StackSetName: { pattern: NAME, max: 128 }, TemplateBody, Tags },
+  UpdateStackSetInput: { TemplateBody, Tags },
   DescribeStacksInput: { StackName: nameOrArn },
   ValidateTemplateInput: { TemplateBody },
   GetTemplateSummaryInput: { TemplateBody },

@@ -12,7 +12,7 @@ export interface TemplateSource {
   UsePreviousTemplate?: boolean;
 }
 
-function readDocument(context: Context, url: string, parameter: string): Promise<string> {
+export function readDocument(context: Context, url: string, parameter: string): Promise<string> {
   return readUrl(url, parameter, (address, maxBytes) =>
     readObjectText(context, address, maxBytes).catch((error: unknown) => {
       throw error instanceof AwsError && error.status < 500 ? new Refusal(error.message, error.code) : error;

@@ -5,13 +5,20 @@ import { CreateChangeSet } from "./actions/create-change-set.js";
 import { DeleteStack } from "./actions/delete.js";
 import { CreateStack, UpdateStack } from "./actions/deploy.js";
 import * as describeStacks from "./actions/describe-stacks.js";
+import * as drift from "./actions/drift.js";
 import * as events from "./actions/events.js";
 import * as exports from "./actions/exports.js";
+import * as organizationsAccess from "./actions/organizations-access.js";
 import * as protection from "./actions/protection.js";
+import * as refactors from "./actions/refactors.js";
 import * as resources from "./actions/resources.js";
 import * as rollback from "./actions/rollback.js";
 import { SignalResource } from "./actions/signal.js";
+import * as stackInstances from "./actions/stack-instances.js";
+import * as stackSetOperations from "./actions/stack-set-operations.js";
+import * as stackSets from "./actions/stack-sets.js";
 import * as templates from "./actions/templates.js";
+import * as types from "./actions/types.js";
 import { CONSTRAINTS } from "./constraints.js";
 
 /** Each action is a function named after it. */
@@ -28,6 +35,13 @@ export const ACTIONS = {
   ...protection,
   ...resources,
   ...rollback,
+  ...drift,
+  ...organizationsAccess,
+  ...refactors,
+  ...stackInstances,
+  ...stackSetOperations,
+  ...stackSets,
+  ...types,
   ...templates,
 };
 

@@ -1,13 +1,14 @@
 // Checks a deployment as AWS does at the call. Nothing is written until it has passed.
 import type * as api from "@aws-sdk/client-cloudformation";
-import type { DeploymentSpec, OnFailure } from "../../crds/schemas/deployment.js";
+import type { DeploymentSpec, OnFailure, ResourceImport } from "../../crds/schemas/deployment.js";
 import type { Stack } from "../../crds/schemas/stack.js";
 import { templateName } from "../../crds/stores/templates.js";
 import { stackIdentity } from "../../operator/engine/identity.js";
+import { checkImports } from "../../operator/engine/lifecycle/importing.js";
 import { changesNothing, checkMove } from "../../operator/engine/lifecycle/preflight.js";
 import { deploymentFields } from "../../operator/engine/lifecycle/spec.js";
 import { initialState, type StackState } from "../../operator/engine/lifecycle/state.js";
-import { plan, type Surroundings } from "../../operator/engine/plan/deployment.js";
+import { awaitsTransforms, plan, type Surroundings } from "../../operator/engine/plan/deployment.js";
 import { type ParameterValue, pinnedParameters } from "../../operator/engine/plan/parameters.js";
 import { type Read, replay } from "../../operator/engine/replay.js";
 import { TemplateCache } from "../../operator/engine/template/cache.js";
@@ -45,6 +46,7 @@ export interface Ask {
   stack?: Stack;
   onFailure?: OnFailure;
   stackPolicy?: { text: string; existing: boolean };
+  resourcesToImport?: ResourceImport[];
   /** Straight from CreateStack or UpdateStack, with no change set in between. */
   direct: boolean;
 }
@@ -120,6 +122,7 @@ export async function check(context: Context, ask: Ask): Promise<Checked> {
     );
     const move = { stack: identity, state, target };
     checkMove(move, stackPolicy?.text, { existingPolicy: stackPolicy?.existing });
+    if (ask.resourcesToImport && !awaitsTransforms(target)) checkImports(move, ask.resourcesToImport, world);
     const { parameters } = target.deployment;
     return {
       text,

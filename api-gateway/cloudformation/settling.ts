@@ -6,7 +6,7 @@ import { currentStatus, isBusy, pendingRequests } from "../../operator/engine/li
 import type { Context } from "../service.js";
 
 /** A running operator takes a request up within milliseconds. */
-const PICKUP_MS = 2000;
+export const PICKUP_MS = 2000;
 
 /** Follows an object until `isDone`, or for `timeoutMs`. Resolves to its latest version, or undefined if it has gone. */
 export async function follow<T extends KubeObject>(

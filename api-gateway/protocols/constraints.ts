@@ -30,14 +30,24 @@ function brokenLimits(value: unknown, { min = -Infinity, max = Infinity, bytes }
   return size > max ? [`have ${measure} less than or equal to ${max}`] : [];
 }
 
-function brokenRules(value: unknown, constraint: Constraint): string[] {
+/** A value as it may be shown, and as it was sent. They differ where it is sensitive. */
+interface Given {
+  value: unknown;
+  sent: unknown;
+}
+
+function memberOf({ value, sent }: Given, key: string | number): Given {
+  return { value: (value as Record<string, unknown>)[key], sent: (sent as Record<string, unknown>)[key] };
+}
+
+function brokenRules({ value, sent }: Given, constraint: Constraint): string[] {
   if (value === undefined) return constraint.required ? ["not be null"] : [];
   const broken = brokenLimits(value, constraint);
-  if (typeof value !== "string") return broken;
-  if (constraint.pattern !== undefined && !matchesPattern(constraint.pattern, value)) {
+  if (typeof sent !== "string") return broken;
+  if (constraint.pattern !== undefined && !matchesPattern(constraint.pattern, sent)) {
     broken.push(`satisfy regular expression pattern: ${constraint.pattern}`);
   }
-  if (constraint.enum && !constraint.enum.includes(value))
+  if (constraint.enum && !constraint.enum.includes(sent))
     broken.push(`satisfy enum value set: [${constraint.enum.join(", ")}]`);
   return broken;
 }
@@ -51,23 +61,30 @@ function shown(value: unknown): string {
 
 function* violations(
   schema: NormalizedSchema,
-  value: unknown,
+  given: Given,
   path: string,
   own: Constraint,
   all: Constraints,
 ): Generator<string> {
-  for (const rule of brokenRules(value, own)) {
+  const { value } = given;
+  for (const rule of brokenRules(given, own)) {
     yield `Value ${shown(value)} at '${path}' failed to satisfy constraint: Member must ${rule}`;
   }
   if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) {
-      yield* violations(schema.getValueSchema(), item, `${path}.${index + 1}.member`, own.member ?? {}, all);
+    for (const index of value.keys()) {
+      yield* violations(
+        schema.getValueSchema(),
+        memberOf(given, index),
+        `${path}.${index + 1}.member`,
+        own.member ?? {},
+        all,
+      );
     }
   } else if (value !== undefined && schema.isStructSchema()) {
     const members = all[schema.getName() ?? ""];
     for (const [name, member] of schema.structIterator()) {
       const memberPath = `${path && `${path}.`}${name.charAt(0).toLowerCase()}${name.slice(1)}`;
-      yield* violations(member, (value as Record<string, unknown>)[name], memberPath, members?.[name] ?? {}, all);
+      yield* violations(member, memberOf(given, name), memberPath, members?.[name] ?? {}, all);
     }
   }
 }
@@ -77,9 +94,10 @@ export function constraintFailure(
   schema: NormalizedSchema,
   input: unknown,
   constraints: Constraints,
+  shownInput = input,
 ): string | undefined {
   const found: string[] = [];
-  for (const violation of violations(schema, input, "", {}, constraints)) {
+  for (const violation of violations(schema, { value: shownInput, sent: input }, "", {}, constraints)) {
     if (found.push(violation) === MAX_REPORTED) break;
   }
   if (found.length === 0) return undefined;

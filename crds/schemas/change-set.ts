@@ -6,6 +6,8 @@ import {
   onFailureSchema,
   parameterStatusSchema,
   regionSchema,
+  resourceImportSchema,
+  reversalsSchema,
   stackNameSchema,
 } from "./deployment.js";
 
@@ -29,6 +31,8 @@ const spec = z.object({
   onStackFailure: onFailureSchema.optional().describe("Set where the caller gave onFailure as OnStackFailure."),
   includeNestedStacks: z.boolean().optional().describe("Also preview what changes inside nested stacks."),
   importExistingResources: z.boolean().optional().describe("Adopt existing resources that the template names."),
+  resourcesToImport: z.array(resourceImportSchema).optional().describe("Makes this an IMPORT change set."),
+  revertDrift: z.boolean().optional().describe("Compare with the resources as they are, and undo their drift."),
   nested: z
     .object({ parentId: z.string(), rootId: z.string(), stackName: z.string(), stackId: z.string() })
     .optional()
@@ -74,6 +78,7 @@ const status = z.object({
       }),
     )
     .optional(),
+  reversals: reversalsSchema.optional(),
   preview: z.string().optional().describe("Every detail of the changes, as gzipped JSON in Base64."),
   observedGeneration: z.int().optional(),
   conditions: z.array(conditionSchema).optional(),

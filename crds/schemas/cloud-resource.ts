@@ -12,7 +12,11 @@ export type DeletionPolicy = z.infer<typeof deletionPolicy>;
 
 const task = z.object({
   id: z.string(),
-  action: z.enum(["Create", "Update", "Delete", "Commit"]).describe("Commit lets a nested stack clean up."),
+  action: z
+    .enum(["Create", "Update", "Delete", "Commit", "Claim"])
+    .describe("Commit lets a nested stack clean up. Claim sets only the tags, for a new owner."),
+  find: z.string().optional().describe("The physical id of a resource that exists already. A Create only finds it."),
+  revert: z.boolean().optional().describe("Update: `previous` is the resource as it was found, with its drift."),
   adopt: z.boolean().optional().describe("Create: take over the existing resource of this name."),
   rollback: z.boolean().optional().describe("The task is part of a rollback."),
   undoing: z.boolean().optional().describe("Delete: the resource's creation is being undone."),
@@ -30,11 +34,16 @@ const spec = z.object({
   retained: z.boolean().optional().describe("The stack has let go of the resource, which lives on without one."),
   seed: z.string().describe("Unique to this physical resource. Generated names and ids derive from it."),
   originalSeed: z.string().optional().describe("On an imported resource, the seed that its ids derive from."),
+  origin: z
+    .object({ stackName: z.string(), logicalId: z.string() })
+    .optional()
+    .describe("On an imported or moved resource, the place that its names derive from."),
   name: z.string().optional().describe("The physical name, given or generated."),
   deletionPolicy: deletionPolicy.describe("What deleting this object does to the resource."),
   definition: sealedSchema.describe("Properties, Metadata, policies and stack tags, with functions resolved."),
   previous: sealedSchema.optional().describe("The definition that an update starts from."),
   lastApplied: sealedSchema.optional().describe("If applying `previous` failed, the last definition that did not."),
+  departure: sealedSchema.optional().describe("Properties that this task is to leave other than the definition says."),
   task: task.optional().describe("What the provisioner is to do."),
 });
 
@@ -72,6 +81,10 @@ const status = z.object({
   physicalId: z.string().optional(),
   attributes: sealedSchema.optional().describe("The values of Fn::GetAtt."),
   ignored: z.array(z.string()).optional().describe("The properties that were not applied."),
+  verified: z.array(z.string()).optional().describe("The properties that the service has given back as it got them."),
+  departure: sealedSchema
+    .optional()
+    .describe("The properties that are known to differ from the definition. Null is unset."),
   preexisting: z.array(z.string()).optional().describe("The ids of like resources that were there before the create."),
   inBackend: z.boolean().optional().describe("The backend lists this workload too."),
   waiting: z.object({ since: z.string(), cause: z.string() }).optional().describe("Why it is not ready yet."),

@@ -17,6 +17,8 @@ export const LABELS = {
   changeSetUid: `${GROUP}/change-set-uid`,
   /** On the ledger of a stack that has been deleted. */
   deleted: `${GROUP}/deleted`,
+  /** On a StackRefactor that the gateway made. */
+  expires: `${GROUP}/expires`,
   /** On Secrets that hold other objects' hidden values. */
   vault: `${GROUP}/vault`,
   /** On Secrets that hold an access key. */
@@ -28,6 +30,10 @@ export const ANNOTATIONS = {
   holds: `${GROUP}/holds`,
   lastUsed: `${GROUP}/last-used`,
   deletedAt: `${GROUP}/deleted-at`,
+  /** On an instance's Stack and its DriftDetections: the namespace, name and uid of the StackSet. */
+  stackSet: `${GROUP}/stack-set`,
+  /** On a StackSet, the namespace, name and seed of its CloudResource. On a namespace, its CreateAccount request. */
+  madeFor: `${GROUP}/made-for`,
   /** The finalizers that were taken off when Stackyard was uninstalled, comma-separated. */
   suspendedFinalizers: `${GROUP}/suspended-finalizers`,
 } as const;

@@ -8,10 +8,12 @@ export const stackNameSchema = z
   .max(128)
   .regex(/^[a-zA-Z][-a-zA-Z0-9]*$/);
 
-export const regionSchema = z
+export const regionNameSchema = z
   .string()
   .max(32)
-  .regex(/^[a-z]+(-[a-z]+)+-[0-9]+$/)
+  .regex(/^[a-z]+(-[a-z]+)+-[0-9]+$/);
+
+export const regionSchema = regionNameSchema
   .default(DEFAULT_REGION)
   .describe("The AWS region.")
   .meta(rule("self == oldSelf", "region cannot be changed"));
@@ -60,3 +62,16 @@ export const parameterStatusSchema = z.object({
   resolvedValue: z.string().optional().describe("For an SSM parameter type, what the name stood for."),
 });
 export type ParameterStatus = z.infer<typeof parameterStatusSchema>;
+
+export const resourceImportSchema = z.object({
+  logicalId: z.string(),
+  type: z.string(),
+  identifier: z.record(z.string(), z.string()).describe("The values of the type's primary identifier, by name."),
+});
+export type ResourceImport = z.infer<typeof resourceImportSchema>;
+
+/** `Synced` is a resource that has drifted to what the new template says. */
+export const reversalsSchema = z
+  .record(z.string(), z.enum(["Modified", "Synced", "Deleted"]))
+  .describe("By logical id, the drifted resources to bring back to the template.");
+export type Reversals = z.infer<typeof reversalsSchema>;

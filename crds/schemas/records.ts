@@ -44,6 +44,23 @@ export const ledgerCrd: CrdDefinition = {
   ],
 };
 
+const setLedgerSpec = z.object({
+  stackSetName: z.string(),
+  ...ledgerSpec.pick({ region: true, format: true, secret: true }).shape,
+  state: z.string().describe("The set's instances and operations, as gzipped JSON in Base64."),
+});
+export interface StackSetLedger extends KubeObject {
+  spec: z.infer<typeof setLedgerSpec>;
+}
+
+export const setLedgerCrd: CrdDefinition = {
+  kind: "StackSetLedger",
+  plural: "stacksetledgers",
+  description: "A stack set's instances and operations, written together at each step. It outlives a deleted set.",
+  spec: setLedgerSpec,
+  columns: [{ name: "Stack set", type: "string", jsonPath: ".spec.stackSetName" }, AGE_COLUMN],
+};
+
 const chunkSpec = z.object({
   events: z.string().describe("Events, oldest first, as gzipped JSON in Base64."),
   olderEvents: z.string().optional().describe("The EventChunk that comes before this one."),

@@ -8,9 +8,12 @@ import {
   onFailureSchema,
   parameterStatusSchema,
   regionSchema,
+  resourceImportSchema,
+  reversalsSchema,
   rollbackConfigurationSchema,
   stackNameSchema,
 } from "./deployment.js";
+import { stackDriftStatusSchema } from "./drift-detection.js";
 
 export const STACK_FINALIZER = `${GROUP}/teardown`;
 
@@ -33,6 +36,10 @@ const stackStatusName = z.enum([
   "DELETE_IN_PROGRESS",
   "DELETE_COMPLETE",
   "DELETE_FAILED",
+  "IMPORT_IN_PROGRESS",
+  "IMPORT_COMPLETE",
+  "IMPORT_ROLLBACK_IN_PROGRESS",
+  "IMPORT_ROLLBACK_COMPLETE",
 ]);
 export type StackStatusName = z.infer<typeof stackStatusName>;
 
@@ -41,7 +48,18 @@ export type OperationType = z.infer<typeof operationType>;
 
 const request = z.object({
   id: z.string().min(1).max(128).describe("Any text not yet used in this list. It becomes the operation's id."),
-  action: z.enum(["Review", "Create", "Update", "Delete", "Rollback", "ContinueRollback", "Cancel", "Commit"]),
+  action: z.enum([
+    "Review",
+    "Create",
+    "Update",
+    "Delete",
+    "Rollback",
+    "ContinueRollback",
+    "Cancel",
+    "Commit",
+    "Import",
+    "Refactor",
+  ]),
   time: z.iso.datetime().optional(),
   token: z.string().optional().describe("The caller's ClientRequestToken."),
   roleARN: z.string().optional(),
@@ -56,6 +74,17 @@ const request = z.object({
     .optional()
     .describe("Create and Update: a Template with the transforms already applied, to deploy without running them."),
   imports: z.array(z.string()).optional().describe("Create and Update: logical ids of existing resources to adopt."),
+  resourcesToImport: z.array(resourceImportSchema).optional().describe("Import: the resources, and nothing else."),
+  reversals: reversalsSchema.optional(),
+  refactor: z
+    .object({
+      step: z.enum(["Hold", "Apply", "Release"]),
+      id: z.string().describe("The StackRefactor's name."),
+      templateRef: z.string().optional(),
+      arrivals: z.record(z.string(), z.string()).optional().describe("By their new logical ids, the moved seeds."),
+    })
+    .optional()
+    .describe("Refactor: this stack's part in a StackRefactor."),
   fromParent: z.boolean().optional().describe("The request is part of an operation on the parent stack."),
   undoing: z.boolean().optional().describe("Delete: the parent is rolling back the creation of this stack."),
   stackPolicyDuringUpdate: z.string().optional().describe("Update: a stack policy for this update alone."),
@@ -151,6 +180,7 @@ const status = z.object({
   outputs: z.array(output).optional(),
   outputsWrittenTo: outputTargets.optional(),
   resources: z.object({ total: z.int(), complete: z.int(), inProgress: z.int(), failed: z.int() }).optional(),
+  drift: z.object({ status: stackDriftStatusSchema, checkedAt: z.string() }).optional(),
   observedGeneration: z.int().optional(),
   conditions: z.array(conditionSchema).optional(),
 });
@@ -174,6 +204,7 @@ export const stackCrd: CrdDefinition = {
     READY_COLUMN,
     { name: "Resources", type: "integer", jsonPath: ".status.resources.total" },
     AGE_COLUMN,
+    { name: "Drift", type: "string", jsonPath: ".status.drift.status", priority: 1 },
     { name: "Message", type: "string", jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1 },
   ],
 };

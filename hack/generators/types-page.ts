@@ -4,20 +4,24 @@ import { BUILT_IN } from "../../provisioners/index.js";
 import { typeNames } from "../../provisioners/registry/index.js";
 import { DEFAULT_TOOLS } from "../../provisioners/services/bedrockagentcore/types.js";
 import { WORKLOAD_TYPES } from "../../provisioners/workloads/types.js";
+import { table } from "./table.js";
 
 /** The operator does these itself. */
 const OWN_TYPES = {
   "AWS::CloudFormation::CustomResource": "custom-resources.md",
   "AWS::CloudFormation::Stack": "differences.md",
+  "AWS::CloudFormation::StackSet": "stack-sets.md",
   "AWS::CloudFormation::WaitCondition": "custom-resources.md#waits",
   "AWS::CloudFormation::WaitConditionHandle": "custom-resources.md#waits",
   "Custom::*": "custom-resources.md",
 };
-const PAGES: Record<string, string | undefined> = { CloudFormation: "transforms.md", Lambda: "functions.md" };
+const PAGES: Record<string, string | undefined> = {
+  CloudFormation: "transforms.md",
+  Lambda: "functions.md",
+  Organizations: "organizations.md",
+};
 
 const serviceOf = (type: string): string => type.split("::").slice(0, -1).join("::");
-const table = (header: string[], rows: string[][]): string =>
-  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
 function liveRows(): string[][] {
   const builtIn = [...BUILT_IN.keys()].map((type) => [type, PAGES[type.split("::")[1] ?? ""] ?? "services.md"]);

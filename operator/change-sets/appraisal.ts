@@ -61,7 +61,10 @@ function failing(error: unknown): Assessment {
   return { failure: error.message, preview: { changes: [], changesWithValues: [] } };
 }
 
-function statusOf({ owner, spec, changeSetId }: Part, { failure, deployment, preview }: Assessment): ChangeSetStatus {
+function statusOf(
+  { owner, spec, changeSetId }: Part,
+  { failure, deployment, preview, reversals }: Assessment,
+): ChangeSetStatus {
   return {
     changeSetId,
     stackId: owner.identity.stackId,
@@ -74,6 +77,7 @@ function statusOf({ owner, spec, changeSetId }: Part, { failure, deployment, pre
     resolvedParameters: deployment && pinnedParameters(deployment.parameters),
     processedTemplateRef: deployment?.originalRef && deployment.templateRef,
     changes: preview.changes.map(summarize),
+    reversals,
     preview: packPreview(preview),
   };
 }
@@ -143,6 +147,7 @@ class Appraisal {
       resolvedParameters: undefined,
       processedTemplateRef: undefined,
       importExistingResources: undefined,
+      revertDrift: undefined,
     };
     const part: Part = {
       owner,

@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { STACKS } from "../../crds/kinds.js";
 import { keyOf, ownerReference } from "../../crds/kube/objects.js";
-import { stackObjectNames } from "../../crds/names.js";
-import { newStack } from "../../crds/new-stack.js";
 import { ARCHIVED_ANNOTATION, type ChangeSet } from "../../crds/schemas/change-set.js";
 import { LABELS } from "../../crds/schemas/common.js";
 import type { Stack } from "../../crds/schemas/stack.js";
@@ -13,6 +11,7 @@ import { isExecuted, withExecution } from "../engine/change-sets/execution.js";
 import { specDigest } from "../engine/lifecycle/spec.js";
 import { currentStatus, isBusy } from "../engine/lifecycle/statuses.js";
 import type { WorkQueue } from "../queue.js";
+import { createStack } from "../stacks/creation.js";
 import { appraise } from "./appraisal.js";
 import { saveChangeSetStatus, settleChangeSet } from "./settle.js";
 
@@ -75,12 +74,8 @@ export class ChangeSetController {
     }
     const existing = rightfulStack(stacks.group(stackGroup(changeSet)));
     if (existing) return existing;
-    const names = stackObjectNames(spec.region, spec.stackName);
-    const name = names.find((candidate) => !stacks.get(`${metadata.namespace}/${candidate}`)) ?? names[0] ?? "";
     const requests = [{ id: randomUUID(), action: "Review" as const }];
-    return stacks.create(
-      newStack(metadata.namespace, name, { stackName: spec.stackName, region: spec.region, requests }),
-    );
+    return createStack(this.cluster, metadata.namespace, { stackName: spec.stackName, region: spec.region, requests });
   }
 
   /** Gives a hand-written change set what the gateway gives its own. */

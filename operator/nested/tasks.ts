@@ -110,7 +110,12 @@ async function forward(errand: Errand, child: Stack | undefined): Promise<CloudR
   if (!parent || (!child && resource.status?.physicalId))
     throw new Refusal(`Stack [${resource.status?.physicalId ?? ""}] does not exist`);
   if (child?.status) checkUpdatable(child.status);
-  await deployChild(await ownerOf(cluster, parent), resource, child, requestFor(errand, task.action));
+  await deployChild(
+    await ownerOf(cluster, parent),
+    resource,
+    child,
+    requestFor(errand, task.action === "Create" ? "Create" : "Update"),
+  );
   return working(child);
 }
 

@@ -5,25 +5,28 @@ import type { Sealed } from "../../crds/schemas/common.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { asFailure } from "../../provisioners/live/errors.js";
 import { type Provisioned, type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
-import { prepareProperties, resourceType } from "../../provisioners/registry/index.js";
+import { givesName, prepareProperties, resourceType } from "../../provisioners/registry/index.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import { sameValue, own } from "../../provisioners/registry/values.js";
 import { settingsOf } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
 import { Refusal } from "../engine/errors.js";
 import { isCustom } from "../engine/lifecycle/custom.js";
 import type { Definition } from "../engine/plan/definition.js";
+import { withDeparture } from "../engine/plan/departures.js";
 import { propertyFailure } from "../engine/plan/validation.js";
 import { locate } from "../engine/regions.js";
-import { hideEchoes, recombine, redact, separate } from "../engine/secrets.js";
+import { hideEchoes, redact, separate } from "../engine/secrets.js";
 import { hide, isObject, reveal, type Value, type ValueObject } from "../engine/values.js";
 import { provisionerCalls, timed, typeLabel } from "../metrics.js";
-import { openDefinition } from "../stacks/observations.js";
+import { openDefinition, openValues } from "../stacks/observations.js";
 import { resolveReferences } from "./dynamic-references.js";
 import { lookupFor, recordsFor } from "./lookup.js";
 import { noteStatus } from "./progress.js";
 
 export type Result = Pick<
   CloudResourceStatus,
-  "physicalId" | "attributes" | "tier" | "inBackend" | "reason" | "ignored"
+  "physicalId" | "attributes" | "tier" | "inBackend" | "reason" | "ignored" | "verified" | "departure"
 >;
 
 export interface Call {
@@ -50,31 +53,57 @@ async function targetOf(
   hasReferences: boolean,
 ): Promise<Target> {
   const { metadata, spec, status } = resource;
-  const attributes = status?.attributes && recombine(await cluster.vault.open(metadata.namespace, status.attributes));
+  const { physicalId = spec.task?.find, restoredAs, preexisting, ignored, verified } = status ?? {};
+  const attributes = await openValues(cluster, metadata.namespace, status?.attributes);
   const { type, stackId, stackName, logicalId, originalSeed, seed } = spec;
-  const placement = { ...locate(spec.accountId, spec.region), stackName, logicalId, seed: originalSeed ?? seed };
+  const placement = {
+    ...locate(spec.accountId, spec.region),
+    stackName,
+    logicalId,
+    ...spec.origin,
+    seed: originalSeed ?? seed,
+  };
+  const written = reveal(definition.properties);
   const creationPolicy = reveal(definition.creationPolicy ?? null);
   return {
     ...placement,
     type,
     stackId,
+    heldAs: { stackName, logicalId },
     namespace: metadata.namespace,
     // A name can itself come from a dynamic reference.
-    name: hasReferences ? resourceType(type).identify(reveal(definition.properties), placement).name : spec.name,
-    physicalId: status?.restoredAs ?? status?.physicalId,
-    attributes: attributes ? reveal(attributes as ValueObject) : undefined,
+    name: hasReferences && givesName(type, written) ? resourceType(type).identify(written, placement).name : spec.name,
+    physicalId: restoredAs ?? physicalId,
+    attributes: attributes && reveal(attributes),
     intent: {
-      preexisting: status?.preexisting,
-      begin: (preexisting) => noteStatus(cluster, resource, () => ({ preexisting })),
-      made: (physicalId) => noteStatus(cluster, resource, () => ({ physicalId })),
+      preexisting,
+      begin: (ids) => noteStatus(cluster, resource, () => ({ preexisting: ids })),
+      made: (id) => noteStatus(cluster, resource, () => ({ physicalId: id })),
       withdraw: () => noteStatus(cluster, resource, () => ({ preexisting: undefined, physicalId: undefined })),
     },
-    ignored: status?.ignored,
+    ignored,
+    verified,
     records: recordsFor(cluster, resource),
     properties: propertiesOf(type, definition),
     creationPolicy: isObject(creationPolicy) ? creationPolicy : undefined,
     lookUp: lookupFor(cluster, metadata.namespace, spec.region),
   };
+}
+
+function departing(type: string, definition: Definition, departure: ValueObject | undefined): Definition {
+  if (!departure) return definition;
+  const hasTags = Object.hasOwn(departure, typeModel(type).schema.tags?.property ?? "");
+  return {
+    ...definition,
+    properties: withDeparture(definition.properties, departure),
+    tags: hasTags ? undefined : definition.tags,
+  };
+}
+
+/** What only its service knows so far has no pods. */
+function provisionerOf({ connection }: Cluster, { spec, status }: CloudResource): Provisioner {
+  const provisioner = provisionerFor(spec.type, connection, status?.tier, status?.inBackend);
+  return spec.task?.find !== undefined && !status?.tier ? (provisioner.listing ?? provisioner) : provisioner;
 }
 
 /** No error leaves here with a hidden value in its message. */
@@ -91,8 +120,14 @@ export async function call<T>(
   const open = async (
     sealed: Sealed,
     lenient: boolean,
+    departure?: Sealed,
   ): Promise<{ definition: Definition; hasReferences: boolean }> => {
-    const stored = await openDefinition(cluster, metadata.namespace, sealed);
+    const { namespace } = metadata;
+    const stored = departing(
+      spec.type,
+      await openDefinition(cluster, namespace, sealed),
+      await openValues(cluster, namespace, departure),
+    );
     secrets.push(stored.properties);
     const { properties, values } = await resolveReferences(
       { connection, location: locate(spec.accountId, spec.region) },
@@ -103,12 +138,16 @@ export async function call<T>(
     return { definition: { ...stored, properties }, hasReferences: values.length > 0 };
   };
   try {
-    const { definition, hasReferences } = await open(spec.definition, !applying);
+    const { definition, hasReferences } = await open(
+      spec.definition,
+      !applying,
+      applying ? spec.departure : status?.departure,
+    );
     const earlier = async (sealed: Sealed | undefined): Promise<Call["previous"]> =>
       sealed && applying ? propertiesOf(spec.type, (await open(sealed, true)).definition) : undefined;
     const [previous, lastApplied] = [await earlier(spec.previous), await earlier(spec.lastApplied)];
     if (hasReferences && applying) checkResolved(cluster, resource, definition);
-    const provisioner = provisionerFor(spec.type, connection, status?.tier, status?.inBackend);
+    const provisioner = provisionerOf(cluster, resource);
     const target = await targetOf(cluster, resource, definition, hasReferences);
     const labels = { type: typeLabel(spec.type), action: applying ? (spec.task?.action ?? "Update") : purpose };
     return await timed(provisionerCalls, labels, () =>
@@ -143,6 +182,20 @@ async function converge({ provisioner, target, previous, lastApplied }: Call, ad
   return previous || adopt ? provisioner.update(target, previous ?? {}) : provisioner.create(target);
 }
 
+/** An update leaves alone the properties that it does not change, and so their drift too. */
+async function departureAfter(
+  cluster: Cluster,
+  { metadata, spec, status }: CloudResource,
+  { previous = {}, target }: Call,
+): Promise<Sealed | undefined> {
+  const earlier = spec.departure ? undefined : await openValues(cluster, metadata.namespace, status?.departure);
+  if (!earlier) return spec.departure;
+  const kept = Object.entries(earlier).filter(([name]) => sameValue(own(previous, name), own(target.properties, name)));
+  return kept.length > 0 && !spec.task?.revert
+    ? cluster.vault.seal(metadata.namespace, separate(Object.fromEntries(kept)))
+    : undefined;
+}
+
 export function createOrUpdate(
   cluster: Cluster,
   resource: CloudResource,
@@ -160,6 +213,7 @@ export function createOrUpdate(
       note,
       ignored,
       inBackend,
+      verified,
       tier = provisioner.tier,
     } = await converge(
       awaitsSignals ? { ...context, target: { ...target, creationPolicy: undefined } } : context,
@@ -181,6 +235,8 @@ export function createOrUpdate(
       tier,
       inBackend,
       ignored,
+      verified,
+      departure: await departureAfter(cluster, resource, context),
       reason: notes.length > 0 ? `Stackyard: ${notes.join(" ")}` : undefined,
     };
   });

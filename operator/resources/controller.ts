@@ -7,6 +7,7 @@ import {
   RESOURCE_FINALIZER,
   type ResourceTask,
 } from "../../crds/schemas/cloud-resource.js";
+import { ANNOTATIONS } from "../../crds/schemas/common.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { isTerminating, mayActAs } from "../accounts.js";
 import { announce } from "../announce.js";
@@ -32,7 +33,7 @@ const MAX_RETRIES = 20;
 
 const REQUEST_IDS = /(Request ?(?:Token|ID|Id): )[\w-]+/g;
 
-function hasWork({ metadata, spec, status }: CloudResource): boolean {
+export function hasWork({ metadata, spec, status }: CloudResource): boolean {
   if (metadata.deletionTimestamp) return true;
   if (!spec.task) return false;
   return status?.taskId !== spec.task.id || (status.phase !== "Complete" && status.phase !== "Failed");
@@ -61,6 +62,12 @@ export class ResourceControllers {
     });
     cluster.stacks.onChange(({ metadata, spec }) => {
       const resource = spec.parent && cluster.resources.get(`${metadata.namespace}/${spec.parent.resource}`);
+      if (resource) this.add(resource);
+    });
+    cluster.stackSets.onChange(({ metadata }) => {
+      const resource = cluster.resources.get(
+        metadata.annotations?.[ANNOTATIONS.madeFor]?.replace(/\/[^/]*$/, "") ?? "",
+      );
       if (resource) this.add(resource);
     });
     cluster.faults.onChange((fault) => {
@@ -118,7 +125,7 @@ export class ResourceControllers {
     fault: Injection | undefined,
   ): Promise<number | undefined> {
     if (fault?.message !== undefined && !fault.stableAt) throw new ProvisioningError(fault.message);
-    if (isNested(resource.spec)) return this.followChild(resource, task, fault);
+    if (isNested(resource.spec) && task.action !== "Claim") return this.followChild(resource, task, fault);
     const configured = resource.status?.taskId === task.id && resource.status.phase === "Stabilizing";
     const progress: Progress = configured ? { outcome: "done", news: {} } : await work(this.cluster, resource, task);
     if (progress.outcome !== "done" || task.action === "Delete") return this.follow(resource, progress, fault);

@@ -51,7 +51,12 @@ export async function injectionFor(
   if (status?.taskId === task.id) {
     return faults.some((fault) => fault.metadata.name === status.fault?.name) ? status.fault : undefined;
   }
-  if (task.action === "Commit" || (task.action === "Delete" && status?.physicalId === undefined)) return undefined;
+  if (
+    task.action === "Commit" ||
+    task.action === "Claim" ||
+    (task.action === "Delete" && status?.physicalId === undefined)
+  )
+    return undefined;
   for (const fault of faults.filter(({ spec }) => matches(spec, resource, task)).sort(oldestFirst)) {
     if (await consume(cluster, keyOf(fault), task.id)) return injectionOf(fault, task);
   }

@@ -40,7 +40,8 @@ export async function awaitReadiness(
   const { spec } = resource;
   const status = { phase: "Stabilizing" as const, ...resource.status, ...news };
   const { readiness } = provisionerFor(spec.type, cluster.connection, status.tier, status.inBackend);
-  const isUntouched = spec.task?.action === "Update" && !spec.previous;
+  const { action, find } = spec.task ?? {};
+  const isUntouched = action === "Update" ? !spec.previous : action === "Claim" || find !== undefined;
   const unready = readiness && !isUntouched ? await ask(cluster, { ...resource, status }) : undefined;
   if (!readiness || !unready) return { outcome: "done", news };
 

@@ -4,15 +4,22 @@ import type { CloudResource, ResourceTask } from "../../crds/schemas/cloud-resou
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import type { Cluster } from "../cluster.js";
 import { isCustom } from "../engine/lifecycle/custom.js";
+import { advanceStackSet, STACK_SET } from "../stack-sets/resource.js";
 import { createOrUpdate } from "./calls.js";
 import { exchange } from "./custom/exchange.js";
 import type { Progress } from "./progress.js";
 import { destroy } from "./removal.js";
+import { claim, discover } from "./takeover.js";
 import { awaitSignals, mayWait, openHandle } from "./waits/advance.js";
 import { HANDLE } from "./waits/terms.js";
 
 async function dispatch(cluster: Cluster, resource: CloudResource, task: ResourceTask): Promise<Progress> {
+  if (task.action === "Claim") return { outcome: "done", news: await claim(cluster, resource) };
+  if (task.action === "Create" && task.find !== undefined)
+    return { outcome: "done", news: await discover(cluster, resource) };
   if (isCustom(resource.spec)) return exchange(cluster, resource, task);
+  if (resource.spec.type === STACK_SET && resource.status?.tier !== "recorded")
+    return advanceStackSet(cluster, resource, task);
   if (task.action === "Delete") {
     await destroy(cluster, resource, task);
     return { outcome: "done", news: {} };

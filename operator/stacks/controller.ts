@@ -12,6 +12,7 @@ import { type Cluster, rightfulStack, stackGroup } from "../cluster.js";
 import { conditionsFor } from "../conditions.js";
 import { controllerQueue } from "../controller-queue.js";
 import { next } from "../engine/lifecycle/next.js";
+import { heldBy } from "../engine/lifecycle/refactoring.js";
 import { stackNameOf } from "../engine/lifecycle/spec.js";
 import { isBusy } from "../engine/lifecycle/statuses.js";
 import type { WorkQueue } from "../queue.js";
@@ -151,7 +152,8 @@ export class StackController {
     await journal.commit(stack, step);
     announceStep(owner, step);
     rejections.clear();
-    await publishExports(owner, step.state);
+    // A refactor that holds the stack has charge of its exports.
+    if (!heldBy(step.state)) await publishExports(owner, step.state);
     await releaseUnusedImports(owner, step.state);
     const sending = sendTasks(owner, step.effects, rejections);
     const publishing = sendNotifications(owner, step, scratch).then(() => publishStatus(owner, step, scratch));

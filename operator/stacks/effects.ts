@@ -4,21 +4,27 @@ import { isConflict, isNotFound, KubeError, unless } from "../../crds/kube/error
 import { resourceObjectName, shortened } from "../../crds/names.js";
 import { type CloudResource, RESOURCE_FINALIZER, type ResourceTask } from "../../crds/schemas/cloud-resource.js";
 import { LABELS, type Sealed } from "../../crds/schemas/common.js";
+import { givesName } from "../../provisioners/registry/index.js";
 import type { Owner } from "../cluster.js";
 import { Refusal } from "../engine/errors.js";
 import type { Effect } from "../engine/lifecycle/world.js";
 import { comparable } from "../engine/plan/dynamic-references.js";
 import { redact, separate } from "../engine/secrets.js";
-import { same } from "../engine/values.js";
+import { reveal, same } from "../engine/values.js";
+import { importResource, inheritedFrom } from "./importing.js";
 import { holderOfName } from "./name-holders.js";
 import { openDefinition, resourcesOf } from "./observations.js";
+import { revertingFrom, revertingTo } from "./reverting.js";
 
 const CONCURRENCY = 16;
 /** An update stores up to three definitions and the attributes in an object of at most 1.5 MB. */
 const MAX_DEFINITION_BYTES = 450_000;
 
-function taskOf({ task: { id, rollback, undoing, snapshot } }: Effect, action: ResourceTask["action"]): ResourceTask {
-  return { id, action, rollback, undoing, snapshot };
+function taskOf(
+  { task: { id, rollback, undoing, snapshot, revert } }: Effect,
+  action: ResourceTask["action"],
+): ResourceTask {
+  return { id, action, rollback, undoing, snapshot, revert };
 }
 
 function sealDefinition({ cluster, stack }: Owner, { definition }: Effect): Promise<Sealed> {
@@ -52,6 +58,13 @@ async function create(owner: Owner, effect: Effect): Promise<void> {
   const definition = await sealDefinition(owner, effect);
   const task = { ...taskOf(effect, "Create"), adopt: instance.adopted };
   const spec = { type, accountId, region, stackId, stackName, logicalId, seed, name, deletionPolicy, definition, task };
+  const { identifier } = effect.task;
+  if (identifier)
+    return importResource(
+      owner,
+      { type, identifier, properties: effect.definition?.properties ?? {} },
+      { metadata, spec },
+    );
   if (await unless(isConflict, cluster.resources.create({ metadata, spec }))) return;
   const holder = await cluster.resources.refresh(metadata.namespace, metadata.name);
   if (!holder) return create(owner, effect);
@@ -63,7 +76,7 @@ async function create(owner: Owner, effect: Effect): Promise<void> {
     return create(owner, effect);
   }
   if (held !== "unmanaged" || !instance.adopted) throw nameConflict(effect, holder);
-  const inherited = { previous: holder.spec.definition, originalSeed: holder.spec.originalSeed ?? holder.spec.seed };
+  const inherited = inheritedFrom(holder);
   await cluster.resources.update({
     ...holder,
     metadata: { ...holder.metadata, ...metadata },
@@ -81,16 +94,57 @@ async function update(owner: Owner, effect: Effect, resource: CloudResource): Pr
   // With nothing to start from, the provisioner is not called: only metadata or a policy has changed.
   const previous = differs ? spec.definition : applied ? undefined : (spec.previous ?? spec.definition);
   const lastApplied = applied ? undefined : (spec.lastApplied ?? (differs ? spec.previous : undefined));
-  const { name, deletionPolicy } = effect.instance;
+  const { deletionPolicy } = effect.instance;
   const definition = await sealDefinition(owner, effect);
   const task = taskOf(effect, "Update");
+  const changes = {
+    name: nameAfter(effect, resource),
+    deletionPolicy,
+    definition,
+    previous,
+    lastApplied,
+    departure: undefined,
+    task,
+  };
   await owner.cluster.resources.update({
     ...resource,
-    spec: { ...spec, name, deletionPolicy, definition, previous, lastApplied, task },
+    spec: { ...spec, ...changes, ...(await reversal(owner, effect, resource)) },
+  });
+}
+
+/** An imported or moved resource does not have the name that this stack would have generated. */
+function nameAfter({ type, instance, definition }: Effect, { spec }: CloudResource): string | undefined {
+  return spec.origin && !givesName(type, reveal(definition?.properties ?? {})) ? spec.name : instance.name;
+}
+
+async function reversal(
+  { cluster }: Owner,
+  { task, definition }: Effect,
+  resource: CloudResource,
+): Promise<Partial<CloudResource["spec"]>> {
+  if (!task.revert || !definition) return {};
+  return task.rollback ? revertingTo(cluster, resource, definition) : revertingFrom(cluster, resource);
+}
+
+async function claim(owner: Owner, effect: Effect, resource: CloudResource): Promise<void> {
+  const { metadata, spec } = resource;
+  const stored = await openDefinition(owner.cluster, metadata.namespace, spec.definition);
+  const { metadata: written, tags } = effect.definition ?? stored;
+  const definition = await sealDefinition(owner, { ...effect, definition: { ...stored, metadata: written, tags } });
+  // An import has noted already what it starts from.
+  const start =
+    spec.task?.action === "Create" && spec.task.find ? {} : { previous: spec.definition, departure: undefined };
+  await owner.cluster.resources.update({
+    ...resource,
+    spec: { ...spec, definition, ...start, lastApplied: undefined, task: taskOf(effect, "Claim") },
   });
 }
 
 async function release({ cluster }: Owner, resource: CloudResource): Promise<void> {
+  const { task, previous, definition } = resource.spec;
+  const isImport = task?.action === "Create" && task.find !== undefined;
+  // An import that is rolled back leaves a resource as it found it: without a record, or with its old definition.
+  if (isImport && !previous) return cluster.resources.remove(resource, RESOURCE_FINALIZER);
   const ours: string[] = [LABELS.stackUid, LABELS.stack];
   const labels = Object.fromEntries(
     Object.entries(resource.metadata.labels ?? {}).filter(([key]) => !ours.includes(key)),
@@ -100,6 +154,8 @@ async function release({ cluster }: Owner, resource: CloudResource): Promise<voi
     metadata: { ...resource.metadata, labels },
     spec: {
       ...resource.spec,
+      definition: isImport && previous ? previous : definition,
+      departure: undefined,
       retained: true,
       deletionPolicy: "Retain",
       task: undefined,
@@ -115,6 +171,7 @@ async function carryOut(owner: Owner, effect: Effect, resource: CloudResource | 
   // If the object has gone, the next step sees that.
   else if (!resource) return;
   else if (action === "Update") await update(owner, effect, resource);
+  else if (action === "Claim") await claim(owner, effect, resource);
   else if (action === "Release") await release(owner, resource);
   else await owner.cluster.resources.update({ ...resource, spec: { ...resource.spec, task: taskOf(effect, action) } });
 }

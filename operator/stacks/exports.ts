@@ -10,11 +10,11 @@ import { checkClaims, type ExistingExport, type ExportClaim, exportsOf, isDistur
 import { recombine, separate } from "../engine/secrets.js";
 import { type Hidden, same } from "../engine/values.js";
 
-function inRegion({ cluster, stack }: Owner): Export[] {
+export function inRegion({ cluster, stack }: Owner): Export[] {
   return cluster.exports.group(stack.metadata.namespace).filter(({ spec }) => spec.region === stack.spec.region);
 }
 
-function isOwn({ stack }: Owner, { metadata }: Export): boolean {
+export function isOwn({ stack }: Owner, { metadata }: Export): boolean {
   return metadata.labels?.[LABELS.stackUid] === stack.metadata.uid;
 }
 
@@ -22,7 +22,7 @@ async function valueOf({ vault }: Cluster, { metadata, spec }: Export): Promise<
   return spec.value && (recombine(await vault.open(metadata.namespace, spec.value)) as string | Hidden);
 }
 
-async function describe(owner: Owner, object: Export): Promise<ExistingExport> {
+export async function describeExport(owner: Owner, object: Export): Promise<ExistingExport> {
   const { exportName, stackName, importers = [] } = object.spec;
   // A Stack whose finalizer was removed by hand never got to withdraw.
   const uids = new Set(importers.length > 0 ? owner.cluster.stacks.all().map(({ metadata }) => metadata.uid) : []);
@@ -34,7 +34,7 @@ async function describe(owner: Owner, object: Export): Promise<ExistingExport> {
   };
 }
 
-function reserve({ cluster, stack, identity }: Owner, exportName: string): Promise<Export> {
+export function reserve({ cluster, stack, identity }: Owner, exportName: string): Promise<Export> {
   const { region, stackId, stackName } = identity;
   const metadata = {
     namespace: stack.metadata.namespace,
@@ -52,7 +52,7 @@ export async function claimExports(owner: Owner, claims: ExportClaim[], hold: bo
   const objects = inRegion(owner).filter(
     (one) => isOwn(owner, one) || claims.some(({ name }) => name === one.spec.exportName),
   );
-  const existing = await Promise.all(objects.map((object) => describe(owner, object)));
+  const existing = await Promise.all(objects.map((object) => describeExport(owner, object)));
   checkClaims(claims, existing);
   if (!hold) return;
   for (const [index, object] of objects.entries()) {

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { keyOf } from "../../crds/kube/objects.js";
 import { namedResourceObjectName } from "../../crds/names.js";
+import type { Location } from "../../crds/resource-type.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import type { Cluster, Owner } from "../cluster.js";
@@ -30,7 +31,7 @@ async function isPresent(cluster: Cluster, record: CloudResource): Promise<boole
  * or be deleted there and leave one behind.
  */
 export async function holderOfName(
-  { cluster, identity }: Owner,
+  { cluster, identity }: { cluster: Cluster; identity: Location },
   { type, key }: NameClaim,
   record: CloudResource | undefined,
 ): Promise<NameHolder> {

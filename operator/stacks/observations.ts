@@ -13,6 +13,14 @@ export async function openDefinition({ vault }: Cluster, namespace: string, seal
   return recombine(await vault.open(namespace, sealed)) as Definition;
 }
 
+export async function openValues(
+  { vault }: Cluster,
+  namespace: string,
+  sealed: Sealed | undefined,
+): Promise<ValueObject | undefined> {
+  return sealed && (recombine(await vault.open(namespace, sealed)) as ValueObject);
+}
+
 async function decode(cluster: Cluster, resource: CloudResource): Promise<Observation> {
   const { metadata, spec, status } = resource;
   const observation: Observation = {
@@ -23,10 +31,10 @@ async function decode(cluster: Cluster, resource: CloudResource): Promise<Observ
     observation.replacement = { predecessor: status.predecessor, physicalId: status.physicalId };
   }
   if (status && status.taskId === spec.task?.id) {
-    const attributes = status.attributes && recombine(await cluster.vault.open(metadata.namespace, status.attributes));
+    const attributes = await openValues(cluster, metadata.namespace, status.attributes);
     const { phase, reason, physicalId, wait } = status;
     const signals = wait && spec.task?.action === "Create" ? status.signals : undefined;
-    observation.report = { phase, reason, physicalId, signals, attributes: attributes as ValueObject | undefined };
+    observation.report = { phase, reason, physicalId, signals, attributes };
   }
   decoded.set(resource, observation);
   return observation;

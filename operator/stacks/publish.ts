@@ -23,7 +23,10 @@ export interface Pacing extends Cursor {
 
 async function statusAfter({ cluster, stack, identity }: Owner, step: Step): Promise<StackStatus> {
   const { state, backlog } = step;
-  const status = { ...statusOf(state, identity.stackId), outputsWrittenTo: stack.status?.outputsWrittenTo };
+  const { outputsWrittenTo, drift } = stack.status ?? {};
+  // What was found before an update that reverts drift no longer holds.
+  const isReverting = state.operation?.reversals !== undefined && state.operation.id !== stack.status?.operation?.id;
+  const status = { ...statusOf(state, identity.stackId), outputsWrittenTo, drift: isReverting ? undefined : drift };
   let outputProblem: string | undefined;
   if (state.stable && !isBusy(state.status)) {
     status.outputsWrittenTo = state.status === "DELETE_COMPLETE" ? undefined : stack.spec.writeOutputsTo;

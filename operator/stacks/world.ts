@@ -4,15 +4,18 @@ import { hasBackend } from "../../provisioners/live/connection.js";
 import { resourceType } from "../../provisioners/registry/index.js";
 import { settingsOf } from "../accounts.js";
 import type { Cluster, Owner } from "../cluster.js";
+import { checkEntries } from "../drift/check.js";
 import { Refusal } from "../engine/errors.js";
 import type { World } from "../engine/lifecycle/world.js";
 import { type Read, replay } from "../engine/replay.js";
 import { separate } from "../engine/secrets.js";
 import type { Template } from "../engine/template/model.js";
+import { physicalIdOf } from "../resources/locating.js";
 import { requireServiceRole } from "../roles.js";
 import { readSsmParameter } from "../services.js";
 import { alarmStates } from "./alarms.js";
 import { claimExports, importValue } from "./exports.js";
+import { findImportable } from "./importing.js";
 import { nameHolders } from "./name-holders.js";
 import { observeResources } from "./observations.js";
 import { stackOutput } from "./stack-output.js";
@@ -28,7 +31,12 @@ export interface Subject {
   wake?: () => void;
 }
 
-function wanted(cluster: Cluster, namespace: string, spec: DeploymentSpec, read: Read): ReturnType<World["wanted"]> {
+export function wanted(
+  cluster: Cluster,
+  namespace: string,
+  spec: DeploymentSpec,
+  read: Read,
+): ReturnType<World["wanted"]> {
   const { template, parametersFrom } = spec;
   const templateRef =
     template === undefined ? spec.templateRef : read("inline", () => cluster.templates.put(namespace, template));
@@ -38,7 +46,12 @@ function wanted(cluster: Cluster, namespace: string, spec: DeploymentSpec, read:
   return { templateRef, parameters: { ...spec.parameters, ...hidden }, hiddenKeys: Object.keys(hidden) };
 }
 
-function storedTemplate({ parsedTemplates, templates }: Cluster, namespace: string, ref: string, read: Read): Template {
+export function storedTemplate(
+  { parsedTemplates, templates }: Cluster,
+  namespace: string,
+  ref: string,
+  read: Read,
+): Template {
   const key = `${namespace}/${ref}`;
   const cached = parsedTemplates.get(key);
   if (cached) return cached;
@@ -73,6 +86,11 @@ export async function consult<R>(owner: Owner, subject: Subject, run: (world: Wo
           : read("transforms", () => cluster.transforms.run(owner, occasion, job)),
       ssmParameter: (name) => ask(["ssm", name], () => readSsmParameter(cluster.connection, identity, name)),
       nameHolders: (claims) => ask(["names", claims], () => nameHolders(owner, claims)),
+      drifts: (entries) => read("drifts", () => checkEntries(owner, entries)),
+      findImports: (resources) =>
+        read("imports", () =>
+          Promise.all(resources.map(async (one) => physicalIdOf((await findImportable(owner, one)).resource) ?? "")),
+        ),
       claimExports: (claims, { hold }) => ask(["exports", claims, hold], () => claimExports(owner, claims, hold)),
       alarmStates: hasBackend(cluster.connection, "monitoring")
         ? (arns) => ask(["alarms", arns], () => alarmStates(owner, arns))

@@ -2,6 +2,7 @@
 import type { Json, JsonObject } from "../../crds/json.js";
 import type { Location } from "../../crds/resource-type.js";
 import type { Tags } from "../live/ownership.js";
+import type { Aliases } from "../live/read-back.js";
 import type { Unready } from "../provisioner.js";
 import type { Call } from "./call.js";
 
@@ -33,6 +34,12 @@ export interface Declaration<Api, State> {
   translate?(properties: JsonObject, location: Location): JsonObject;
   /** The service's own description. Undefined if it is gone. An error that says so counts too. */
   read(call: Addressed<Api>): Promise<State | undefined>;
+  /** Where `read` has properties under other names than theirs. */
+  aliases?: Aliases;
+  /** For drift: the properties that `read` does not have as they are written. Null is for one that is unset. */
+  actual?(found: Found<Api, State>): Promise<JsonObject> | JsonObject;
+  /** The primary identifiers of all the type's resources. */
+  list?(api: Api): Promise<(string | undefined)[]>;
   /** For a resource that is only a setting on others, and so can always be read: whether it is set. */
   isInEffect?(current: State): boolean;
   /**
@@ -61,6 +68,8 @@ export interface Declaration<Api, State> {
   tags?: {
     add(found: Found<Api, State>, tags: Tags): Promise<unknown>;
     remove(found: Found<Api, State>, keys: string[]): Promise<unknown>;
+    /** In the service's own spelling. Not needed where `read` has them. */
+    list?(found: Found<Api, State>): Promise<unknown>;
   };
   /** Instead of `tags`, for the usual pair of calls: the ARN, or the members by which those know the resource. */
   taggedAs?(found: Found<Api, State>): string | undefined | Record<string, string | undefined>;

@@ -4,7 +4,8 @@ import type { Location } from "../../crds/resource-type.js";
 import type { Connection } from "../live/connection.js";
 import { handlerError, isRefusal } from "../live/errors.js";
 import { droppedKeys } from "../live/ownership.js";
-import { type Provisioned, type Provisioner, ProvisioningError, type Target } from "../provisioner.js";
+import { readBack, tagsAsWritten, trusted, verifiedProperties } from "../live/read-back.js";
+import { type Inspected, type Provisioned, type Provisioner, ProvisioningError, type Target } from "../provisioner.js";
 import { attributesOf } from "../recorded/attributes.js";
 import { recordedProvisioner, refuseAsAwsWould } from "../recorded/provisioner.js";
 import { typeModel } from "../registry/type-model.js";
@@ -32,6 +33,7 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
   readonly tier = "backend";
   readonly snapshot: Provisioner["snapshot"];
   readonly exists: Provisioner["exists"];
+  readonly list: Provisioner["list"];
   readonly readiness: Provisioner["readiness"];
 
   constructor(
@@ -41,6 +43,8 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     private readonly type: string,
   ) {
     this.snapshot = recordedProvisioner(type).snapshot;
+    if (declaration.list)
+      this.list = async (location) => declaration.list?.(await service.client(connection, location)) ?? [];
     const { waits } = declaration;
     this.readiness = waits && {
       minutes: waits.minutes,
@@ -107,6 +111,26 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
   async isPresent(target: Target): Promise<boolean> {
     const found = await this.find(target);
     return found !== undefined && (this.declaration.isInEffect?.(found.current) ?? true);
+  }
+
+  async inspect(target: Target): Promise<Inspected | undefined> {
+    const found = await this.find(target);
+    if (!found || this.declaration.isInEffect?.(found.current) === false) return undefined;
+    const tags = await this.declaration.tags?.list?.(found).catch((error: unknown) => {
+      // moto lacks some of these calls.
+      if (!isRefusal(error)) throw error;
+    });
+    const properties = {
+      ...trusted(target, readBack(target, found.current, this.declaration.aliases)),
+      ...(tags !== undefined && tagsAsWritten(target, tags)),
+      ...(await this.declaration.actual?.(found)),
+    };
+    return { ...this.describe(found, undefined), properties };
+  }
+
+  async retag(target: Target, previous: JsonObject): Promise<void> {
+    const found = await this.find(target);
+    if (found) await this.changeTags(this.change(found, previous));
   }
 
   private async find(target: Target): Promise<Found<Api, State> | undefined> {
@@ -238,9 +262,13 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
     return id;
   }
 
-  /** Touches only the tags that the template has changed, so those added from outside stay. */
   private async finish(change: Change<Api, State>): Promise<void> {
     await this.declaration.configure?.(change);
+    await this.changeTags(change);
+  }
+
+  /** Touches only the tags that the template has changed, so those added from outside stay. */
+  private async changeTags(change: Change<Api, State>): Promise<void> {
     const before = tagsOf(this.type, change.previous);
     const dropped = droppedKeys(before, change.tags);
     const added = Object.entries(change.tags).filter(([key, value]) => own(before, key) !== value);
@@ -257,7 +285,8 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
       value === resource.ref ? id : value,
     ]);
     const attributes = Object.fromEntries([...derived, ...known]) as JsonObject;
-    return { physicalId: id, attributes, note: this.declaration.note?.(found), ignored };
+    const verified = verifiedProperties(found.target, readBack(found.target, found.current, this.declaration.aliases));
+    return { physicalId: id, attributes, note: this.declaration.note?.(found), ignored, verified };
   }
 }
 

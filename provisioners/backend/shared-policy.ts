@@ -1,10 +1,13 @@
 // A type that puts one policy document on each of several other resources.
+import { readBack } from "../live/read-back.js";
+import { differences } from "../registry/differences.js";
+import { typeModel } from "../registry/type-model.js";
 import { textsIn } from "../registry/values.js";
 import type { Call } from "./call.js";
 import { unlessGone } from "./gone.js";
 import { type BackendType, declare } from "./provisioner.js";
 import type { Service } from "./service.js";
-import { reconcile, textOrJson } from "./values.js";
+import { only, reconcile, textOrJson } from "./values.js";
 
 /** `put` with no document takes the policy away. As on AWS, it replaces whichever policy is there. */
 export function sharedPolicy<Api>(
@@ -25,6 +28,11 @@ export function sharedPolicy<Api>(
   return declare(service, {
     read: (call) => Promise.all(holders(call).map((holder) => unlessGone(get(call, holder)))),
     isInEffect: (policies) => policies.every(Boolean),
+    actual({ target, current }) {
+      const copies = current.map((PolicyDocument) => readBack(target, { PolicyDocument }));
+      const written = only(target.properties, ["PolicyDocument"]);
+      return copies.find((copy) => differences(typeModel(target.type).schema, written, copy).length > 0) ?? written;
+    },
     find: () => Promise.resolve([]),
     create: (call) => apply(call),
     update: (change) => apply(change, textsIn(change.previous[property])),

@@ -2,6 +2,8 @@
 import type { JsonObject } from "../../crds/json.js";
 import type { Declaration, Found } from "./declaration.js";
 
+const LISTINGS = ["listTagsForResource", "listResourceTags", "listTags", "getTags"];
+
 export function withTagCalls<Api, State>(declaration: Declaration<Api, State>): Declaration<Api, State> {
   if (!declaration.taggedAs) return declaration;
   type Operation = keyof Api & string;
@@ -18,6 +20,11 @@ export function withTagCalls<Api, State>(declaration: Declaration<Api, State>): 
     tags: {
       add: (found, Tags) => send(found, add, { Tags }),
       remove: (found, TagKeys) => send(found, remove, { TagKeys }),
+      async list(found) {
+        const listing = LISTINGS.find((name) => name in (found.api as object)) as Operation | undefined;
+        const answer = listing && ((await send(found, listing, {})) as Record<string, unknown>);
+        return answer?.Tags ?? answer?.tags ?? answer?.TagList;
+      },
     },
   };
 }

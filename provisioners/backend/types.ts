@@ -33,7 +33,6 @@ import { kinesisFirehoseTypes } from "../services/kinesisfirehose/live.js";
 import { kmsTypes } from "../services/kms/live.js";
 import { EventSourceMapping } from "../services/lambda/event-source-mapping.js";
 import { logsTypes } from "../services/logs/live.js";
-import { organizationsTypes } from "../services/organizations/live.js";
 import { pipesTypes } from "../services/pipes/live.js";
 import { rdsTypes } from "../services/rds/live.js";
 import { redshiftTypes } from "../services/redshift/live.js";
@@ -82,7 +81,6 @@ const SERVICES: Record<string, Record<string, BackendType>> = {
   KMS: kmsTypes,
   Lambda: { EventSourceMapping },
   Logs: logsTypes,
-  Organizations: organizationsTypes,
   Pipes: pipesTypes,
   RDS: rdsTypes,
   Redshift: redshiftTypes,

@@ -3,12 +3,14 @@ import { LRUCache } from "lru-cache";
 import type { JsonObject } from "../../crds/json.js";
 import type { ResourceType, TypeCatalog } from "../../crds/resource-type.js";
 import { coerceProperties } from "./coerce.js";
+import { identifierNames, standsAlone } from "./identifiers.js";
 import { identify } from "./identity.js";
 import { needsReplacement, recreation } from "./replacement.js";
 import { secureReferencePaths } from "./secure-references.js";
 import { withStackTags } from "./tags.js";
 import { CACHE_LIMITS, typeModel } from "./type-model.js";
 import { Validator } from "./validate.js";
+import { textAt } from "./values.js";
 
 export { typeNames } from "./load.js";
 export { nearestType } from "./nearest-type.js";
@@ -19,6 +21,7 @@ function buildType(name: string): ResourceType {
   return {
     name,
     known: model.known,
+    identifier: standsAlone(name) ? identifierNames(name) : undefined,
     takesTags: schema.tags !== undefined,
     supportsSnapshot: override.snapshot !== undefined,
     secureReferencePaths: secureReferencePaths(name),
@@ -50,4 +53,8 @@ export function prepareProperties(
 ): JsonObject {
   const model = typeModel(typeName);
   return withStackTags(model.schema, coerceProperties(model, properties), stackTags);
+}
+
+export function givesName(typeName: string, properties: JsonObject): boolean {
+  return textAt(properties, typeModel(typeName).naming.property ?? "") !== undefined;
 }

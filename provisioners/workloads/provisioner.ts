@@ -56,6 +56,7 @@ export function workloadProvisioner(workload: Workload, connection: Connection, 
     tier: "workload",
     listing: next,
     exists: next.exists,
+    retag: next.retag?.bind(next),
     readiness: { minutes: workload.minutes, check: (target) => checkReadiness(siteOf(connection, target)) },
     async create(target) {
       const site = siteOf(connection, target);

@@ -2,9 +2,15 @@
 import { rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
+import { identifierOf } from "../../operator/resources/locating.js";
 import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
+import { parseIdentifier } from "../../provisioners/registry/identifiers.js";
+import { resourceType } from "../../provisioners/registry/index.js";
+import { proposeImport } from "../adoption/support.js";
+import { execute } from "../lifecycle/support.js";
 import { Account, eventually } from "../support/account.js";
 import { type Launched, makeTemporaryDir, type Stackyard, startDev } from "../support/control-plane.js";
+import { cloudControl, detectDrift, driftOf } from "../support/drift.js";
 import { startStockMoto } from "../support/moto.js";
 import {
   type Case,
@@ -40,7 +46,38 @@ async function expectState(account: Account, subject: Case, [, seen]: State) {
   expect(await subject.observe(scene)).toMatchObject(seen);
   const { tier, reason } = (await subjectOf(account)).status!;
   expect({ tier, reason }).toEqual({ tier: "backend", reason: subject.note && expect.stringMatching(subject.note) });
+  expect(await driftOf(account, STACK)).toEqual([]);
+  if (process.env.UNCHECKED)
+    (await import("node:fs")).appendFileSync(
+      "/tmp/unchecked",
+      `${subject.type} ${(await detectDrift(account, STACK)).drifts.Subject?.DriftStatusReason}\n`,
+    );
   return scene;
+}
+
+/** Has the stack and Stackyard forget the subject, and then imports it from its service alone. */
+async function reimport(account: Account, subject: Case, state: State) {
+  const { metadata, status } = await subjectOf(account);
+  const { Resources } = templateOf(subject, state);
+  const withPolicy = (DeletionPolicy: string) => ({
+    Resources: { ...Resources, Subject: { ...Resources.Subject, DeletionPolicy } },
+  });
+  await account.update(STACK, withPolicy("Retain"), OPTIONS);
+  await account.update(STACK, templateOf(subject), OPTIONS);
+  const identifier = identifierOf((await account.kube.get(CLOUD_RESOURCES, account.namespace, metadata.name))!);
+  expect(await cloudControl(account).list(subject.type)).toContain(identifier);
+  await account.kube.delete(CLOUD_RESOURCES, { metadata });
+  await eventually(async () => expect(await subjectOf(account)).toBeUndefined());
+  const changeSet = await proposeImport(
+    account,
+    withPolicy("Delete"),
+    { Subject: parseIdentifier(subject.type, identifier)! },
+    OPTIONS,
+  );
+  expect(changeSet.StatusReason).toBeUndefined();
+  await expectStatus(account, await execute(account, changeSet), "IMPORT_COMPLETE");
+  expect((await subjectOf(account)).status!.physicalId).toBe(status!.physicalId);
+  expect(await driftOf(account, STACK)).toEqual([]);
 }
 
 /** Leaves the status as a crash does when the service has been called and nothing has been written since. */
@@ -82,6 +119,8 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
   const updated = await expectState(account, subject, second);
   expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? subject.changesRef ?? false);
   if (updated.id !== created.id) await expectGone(subject, created);
+
+  if (resourceType(subject.type).identifier) await reimport(account, subject, second);
 
   // By itself first, since it could otherwise go unnoticed with its parent.
   await update(templateOf(subject));

@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../../crds/json.js";
 import { readDocument } from "../../operator/engine/template/document.js";
 import { Account, outputsOf, parameters } from "../support/account.js";
 import { s3For } from "../s3/helpers.js";
+import { driftOf } from "../support/drift.js";
 import { readCorpus } from "./corpus.js";
 
 type Values = Record<string, string>;
@@ -77,6 +78,7 @@ test.concurrent.for(Object.keys(SAMPLES))("%s deploys and deletes", async (path,
   const outputs = outputsOf(stack);
   expect(Object.keys(outputs).sort()).toEqual(switchedOn(sample.Outputs, sample, values));
   for (const [key, value] of Object.entries(outputs)) expect(value, key).not.toMatch(SENSELESS);
+  expect(await driftOf(account, "sample")).toEqual([]);
 
   expect((await account.delete("sample")).StackStatus).toBe("DELETE_COMPLETE");
   const left = await account.kube.list(CLOUD_RESOURCES, { namespace: account.namespace });

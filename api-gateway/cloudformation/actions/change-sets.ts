@@ -67,6 +67,8 @@ export async function DescribeChangeSet(
     Tags: unlessEmpty(toTags(spec.tags)),
     RollbackConfiguration: toRollbackConfiguration(spec.rollbackConfiguration),
     OnStackFailure: spec.onStackFailure,
+    DeploymentMode: spec.revertDrift ? "REVERT_DRIFT" : undefined,
+    StackDriftStatus: preview.drift,
     DeploymentConfig: toDeploymentConfig(spec.mode, onFailureOf(spec)),
     Changes: items.map((ResourceChange) => ({ Type: "Resource", ResourceChange })),
     NextToken,

@@ -7,13 +7,12 @@ import { ownerReference } from "../../../crds/kube/objects.js";
 import { changeSetObjectName } from "../../../crds/names.js";
 import type { ChangeSet, ChangeSetSpec } from "../../../crds/schemas/change-set.js";
 import { LABELS } from "../../../crds/schemas/common.js";
-import { stackNameSchema } from "../../../crds/schemas/deployment.js";
+import { type ResourceImport, stackNameSchema } from "../../../crds/schemas/deployment.js";
 import type { Stack } from "../../../crds/schemas/stack.js";
 import { isExecuted } from "../../../operator/engine/change-sets/execution.js";
 import { Refusal } from "../../../operator/engine/errors.js";
 import { stackNameOf } from "../../../operator/engine/lifecycle/spec.js";
-import { cannotUpdate, currentStatus, takesChangeSets } from "../../../operator/engine/lifecycle/statuses.js";
-import { unsupported } from "../../errors.js";
+import { cannotUpdate, currentStatus, isStable, takesChangeSets } from "../../../operator/engine/lifecycle/statuses.js";
 import type { Context } from "../../service.js";
 import { archive, changeSetIdOf, changeSetNamed } from "../change-sets.js";
 import { readOnFailure } from "../inputs.js";
@@ -23,12 +22,31 @@ import { findStack, identityOf, isDeleted, MISSING } from "../stacks.js";
 
 type Input = api.CreateChangeSetInput;
 
-function checkOptions({ ChangeSetType, DeploymentMode, OnStackFailure }: Input): void {
-  if (ChangeSetType === "IMPORT") throw unsupported("IMPORT change sets");
-  if (DeploymentMode) throw unsupported(`the DeploymentMode ${DeploymentMode}`);
+function importsOf({ ChangeSetType, ResourcesToImport = [] }: Input): ResourceImport[] | undefined {
+  if (ChangeSetType !== "IMPORT") return undefined;
+  return ResourcesToImport.map((one) => ({
+    logicalId: one.LogicalResourceId ?? "",
+    type: one.ResourceType ?? "",
+    identifier: one.ResourceIdentifier ?? {},
+  }));
+}
+
+function checkOptions({ ChangeSetType, DeploymentMode, OnStackFailure, ResourcesToImport = [] }: Input): void {
+  if (ChangeSetType === "IMPORT" && ResourcesToImport.length === 0)
+    throw new Refusal("Must Provide at least one resource to import");
+  if (ChangeSetType !== "IMPORT" && ResourcesToImport.length > 0)
+    throw new Refusal("ResourcesToImport is only valid when the ChangeSetType parameter is set to IMPORT.");
+  if (ChangeSetType === "IMPORT" && DeploymentMode)
+    throw new Refusal("An IMPORT change set cannot have a DeploymentMode.");
   if (OnStackFailure === "DELETE" && ChangeSetType !== "CREATE") {
     throw new Refusal("OnStackFailure DELETE is only valid when the ChangeSetType parameter is set to CREATE.");
   }
+}
+
+function checkImportable(context: Context, stack: Stack): Stack {
+  const status = currentStatus(stack);
+  if (isStable(status) || status === "REVIEW_IN_PROGRESS") return stack;
+  throw cannotUpdate(identityOf(context, stack).stackId, status);
 }
 
 /** Undefined if a stack is to be made for review. */
@@ -39,7 +57,8 @@ async function targetStack(
   const found = await findStack(context, name);
   const stack = found && !isDeleted(found) ? found : undefined;
   const status = stack && currentStatus(stack);
-  if (ChangeSetType === "CREATE") {
+  if (ChangeSetType === "IMPORT" && stack) return checkImportable(context, stack);
+  if (ChangeSetType === "CREATE" || ChangeSetType === "IMPORT") {
     if (status === "REVIEW_IN_PROGRESS" || (!stack && stackNameSchema.safeParse(name).success)) return stack;
     if (!stack)
       throw new Refusal(
@@ -70,6 +89,8 @@ async function checkSame(
     ],
     Tags: [spec.tags ?? {}, checked.spec.tags ?? {}],
     Capabilities: [spec.capabilities ?? [], checked.spec.capabilities ?? []],
+    ResourcesToImport: [spec.resourcesToImport, importsOf(input)],
+    DeploymentMode: [spec.revertDrift, input.DeploymentMode && true],
     Description: [spec.description, input.Description],
     ClientToken: [spec.token, input.ClientToken],
   };
@@ -102,6 +123,8 @@ async function write(
     onStackFailure: input.OnStackFailure,
     includeNestedStacks: input.IncludeNestedStacks,
     importExistingResources: input.ImportExistingResources,
+    resourcesToImport: importsOf(input),
+    revertDrift: input.DeploymentMode && true,
     token: input.ClientToken,
     creationTime: new Date().toISOString(),
   };
@@ -123,7 +146,15 @@ export function CreateChangeSet(input: Input, context: Context): Promise<api.Cre
     const stackName = stack ? stackNameOf(stack) : (input.StackName ?? "");
     const policy = stack?.spec.stackPolicy;
     const stackPolicy = policy === undefined ? undefined : { text: policy, existing: true };
-    const checked = await check(context, { input, stackName, stack, onFailure, stackPolicy, direct: false });
+    const checked = await check(context, {
+      input,
+      stackName,
+      stack,
+      onFailure,
+      stackPolicy,
+      resourcesToImport: importsOf(input),
+      direct: false,
+    });
     const existing = stack && (await changeSetNamed(context, stack, input.ChangeSetName ?? ""));
     if (existing && !isExecuted(existing.executionStatus)) {
       await checkSame(context, existing.changeSet, input, checked);

@@ -32,7 +32,10 @@ function summarize(context: Context, stack: Stack): api.StackSummary {
     DeletionTime: dateOf(status.deletionTime),
     ParentId: status.parentId,
     RootId: status.rootId,
-    DriftInformation: { StackDriftStatus: "NOT_CHECKED" },
+    DriftInformation: {
+      StackDriftStatus: status.drift?.status ?? "NOT_CHECKED",
+      LastCheckTimestamp: dateOf(status.drift?.checkedAt),
+    },
     LastOperations: unlessEmpty(status.lastOperations)?.map(({ id, type }) => ({
       OperationId: id,
       OperationType: type,

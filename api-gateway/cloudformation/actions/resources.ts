@@ -1,6 +1,8 @@
 import type * as api from "@aws-sdk/client-cloudformation";
 import { CLOUD_RESOURCES } from "../../../crds/kinds.js";
 import { resourceObjectName } from "../../../crds/names.js";
+import { LABELS } from "../../../crds/schemas/common.js";
+import type { ResourceDrift } from "../../../crds/schemas/drift-detection.js";
 import type { Stack } from "../../../crds/schemas/stack.js";
 import { Refusal } from "../../../operator/engine/errors.js";
 import { stackNameOf } from "../../../operator/engine/lifecycle/spec.js";
@@ -10,16 +12,23 @@ import { recombine } from "../../../operator/engine/secrets.js";
 import { display, reveal } from "../../../operator/engine/values.js";
 import { page, type Paging } from "../../protocols/paging.js";
 import type { Context } from "../../service.js";
+import { latestFindings } from "../drift.js";
 import { takenUp } from "../settling.js";
+import { dateOf } from "../shapes.js";
 import { identityOf, MISSING, requireStack, stateOf } from "../stacks.js";
 
-const BY_LOGICAL_ID: Paging<Entry> = { keyOf: ({ logicalId }) => logicalId };
+type Listed = Entry & { drift?: ResourceDrift };
 
-async function entriesOf(context: Context, stack: Stack): Promise<Entry[]> {
-  return listedEntries(await stateOf(context, await takenUp(context, stack)));
+const BY_LOGICAL_ID: Paging<Listed> = { keyOf: ({ logicalId }) => logicalId };
+
+async function entriesOf(context: Context, stack: Stack): Promise<Listed[]> {
+  const latest = await takenUp(context, stack);
+  const entries = listedEntries(await stateOf(context, latest));
+  const drifts = new Map((await latestFindings(context, latest, entries)).map((drift) => [drift.logicalId, drift]));
+  return entries.map((entry) => ({ ...entry, drift: drifts.get(entry.logicalId) }));
 }
 
-function summarize(entry: Entry): api.StackResourceSummary {
+function summarize(entry: Listed): api.StackResourceSummary {
   return {
     LogicalResourceId: entry.logicalId,
     PhysicalResourceId: entry.physicalId,
@@ -27,11 +36,14 @@ function summarize(entry: Entry): api.StackResourceSummary {
     ResourceStatus: entry.status,
     ResourceStatusReason: entry.reason,
     LastUpdatedTimestamp: new Date(entry.time),
-    DriftInformation: { StackResourceDriftStatus: "NOT_CHECKED" },
+    DriftInformation: {
+      StackResourceDriftStatus: entry.drift?.status ?? "NOT_CHECKED",
+      LastCheckTimestamp: dateOf(entry.drift?.time),
+    },
   };
 }
 
-function describe(context: Context, stack: Stack, entry: Entry): api.StackResource & api.StackResourceDetail {
+function describe(context: Context, stack: Stack, entry: Listed): api.StackResource & api.StackResourceDetail {
   const { stackId, stackName } = identityOf(context, stack);
   return { ...summarize(entry), StackId: stackId, StackName: stackName, Timestamp: new Date(entry.time) };
 }
@@ -42,10 +54,20 @@ async function metadataOf(
   stack: Stack,
   { type, logicalId, instance }: Entry,
 ): Promise<string> {
-  const { namespace } = stack.metadata;
-  const name = instance && resourceObjectName({ type, logicalId, stackName: stackNameOf(stack), ...instance });
-  const spec = name === undefined ? undefined : (await client.get(CLOUD_RESOURCES, namespace, name))?.spec;
-  if (!spec || spec.seed !== instance?.seed) return "{}";
+  if (!instance) return "{}";
+  const { namespace, uid } = stack.metadata;
+  const named = await client.get(
+    CLOUD_RESOURCES,
+    namespace,
+    resourceObjectName({ type, logicalId, stackName: stackNameOf(stack), ...instance }),
+  );
+  // An imported or moved resource has kept the object name that it had.
+  const candidates =
+    named?.spec.seed === instance.seed
+      ? [named]
+      : await client.list(CLOUD_RESOURCES, { namespace, labelSelector: `${LABELS.stackUid}=${uid}` });
+  const spec = candidates.find((resource) => resource.spec.seed === instance.seed)?.spec;
+  if (!spec) return "{}";
   const { metadata = {} } = recombine(await vault.open(namespace, spec.definition)) as Definition;
   return display(reveal(metadata));
 }

@@ -1,4 +1,5 @@
 import type * as api from "@aws-sdk/client-cloudformation";
+import { isJsonObject } from "../../../crds/json.js";
 import { attempt, bracketed, Refusal } from "../../../operator/engine/errors.js";
 import { currentStatus } from "../../../operator/engine/lifecycle/statuses.js";
 import { compileAlone } from "../../../operator/engine/plan/blueprint.js";
@@ -8,12 +9,12 @@ import type { Template, TemplateHeader } from "../../../operator/engine/template
 import { parseBody, parseHeader } from "../../../operator/engine/template/parse.js";
 import { display, MASK } from "../../../operator/engine/values.js";
 import { resourceType } from "../../../provisioners/registry/index.js";
-import { unsupported } from "../../errors.js";
 import type { Context } from "../../service.js";
 import { requireChangeSet } from "../change-sets.js";
 import { storedTemplate, templateText } from "../documents.js";
 import { takenUp } from "../settling.js";
 import { unlessEmpty } from "../shapes.js";
+import { requireSet } from "../stack-sets/sets.js";
 import { MISSING, requireStack } from "../stacks.js";
 
 /** Everything that can be checked with no parameter values. A transform may yet make sense of the rest. */
@@ -56,7 +57,10 @@ export async function ValidateTemplate(
 }
 
 async function headerToSummarize(input: api.GetTemplateSummaryInput, context: Context): Promise<TemplateHeader> {
-  if (input.StackSetName) throw unsupported("stack sets");
+  if (input.StackSetName) {
+    const { set, state } = await requireSet(context, { ...input, StackSetName: input.StackSetName });
+    return parseHeader(await storedTemplate(context, set.metadata.namespace, state.definition?.templateRef));
+  }
   if (input.StackName === undefined) return parseHeader(await templateText(context, input));
   const stack = await takenUp(context, await requireStack(context, input.StackName, MISSING.withId));
   if (currentStatus(stack) === "REVIEW_IN_PROGRESS")
@@ -65,6 +69,18 @@ async function headerToSummarize(input: api.GetTemplateSummaryInput, context: Co
   if (!stack.status?.originalTemplateRef) return original;
   const processed = await storedTemplate(context, stack.metadata.namespace, stack.status.templateRef);
   return { ...parseHeader(processed), transforms: original.transforms };
+}
+
+function identifierSummaries({ document }: TemplateHeader): api.ResourceIdentifierSummary[] {
+  const resources = Object.entries(isJsonObject(document.Resources) ? document.Resources : {});
+  const typed = resources.flatMap(([logicalId, body]) =>
+    isJsonObject(body) && typeof body.Type === "string" ? { logicalId, type: body.Type } : [],
+  );
+  return [...new Set(typed.map(({ type }) => type))].flatMap((ResourceType) => {
+    const ResourceIdentifiers = resourceType(ResourceType).identifier;
+    const LogicalResourceIds = typed.filter(({ type }) => type === ResourceType).map(({ logicalId }) => logicalId);
+    return ResourceIdentifiers ? { ResourceType, LogicalResourceIds, ResourceIdentifiers } : [];
+  });
 }
 
 export async function GetTemplateSummary(
@@ -82,6 +98,7 @@ export async function GetTemplateSummary(
     ...summarize(header),
     Version: "2010-09-09",
     ResourceTypes: types,
+    ResourceIdentifierSummaries: unlessEmpty(identifierSummaries(header)),
     Metadata: metadata === undefined ? undefined : display(metadata),
     Warnings: lenient && unknown.length > 0 ? { UnrecognizedResourceTypes: unknown } : undefined,
   };

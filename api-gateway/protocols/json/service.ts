@@ -20,6 +20,8 @@ export interface JsonApi {
   targetPrefix: string;
   constraints: Constraints;
   actions: Record<string, Action>;
+  /** The error code for a request that breaks a constraint. */
+  invalidCode?: string;
 }
 
 export function sendJson(response: Response, body: unknown): void {
@@ -30,7 +32,13 @@ export function sendJsonError(response: Response, { code, message, status }: Aws
   sendJson(response.status(status).set("x-amzn-ErrorType", code), { __type: code, message });
 }
 
-export function jsonService({ sdk, targetPrefix, constraints, actions }: JsonApi): Service {
+export function jsonService({
+  sdk,
+  targetPrefix,
+  constraints,
+  actions,
+  invalidCode = "ValidationException",
+}: JsonApi): Service {
   return {
     async handle(request, response, context) {
       const body = await readBody(request, MAX_REQUEST_BYTES);
@@ -43,8 +51,8 @@ export function jsonService({ sdk, targetPrefix, constraints, actions }: JsonApi
       const action = own(actions, name);
       if (!action) throw unsupported(`the action ${name}`);
       const input = decodeJson(shapes.input, body.toString());
-      const failure = constraintFailure(shapes.input, masked(shapes.input, input), constraints);
-      if (failure) throw new AwsError("ValidationException", failure);
+      const failure = constraintFailure(shapes.input, input, constraints, masked(shapes.input, input));
+      if (failure) throw new AwsError(invalidCode, failure);
       sendJson(response, encodeJson(shapes.output, (await action(input as never, context)) ?? {}));
     },
     sendError: sendJsonError,

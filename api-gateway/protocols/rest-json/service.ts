@@ -37,7 +37,7 @@ export function restJsonService({ sdk, constraints, actions, maxRequestBytes }: 
       const action = own(actions, route.name);
       if (!action) throw unsupported(`the action ${route.name}`);
       const input = readInput(route, request, query, body);
-      const failure = constraintFailure(route.shapes.input, masked(route.shapes.input, input), constraints);
+      const failure = constraintFailure(route.shapes.input, input, constraints, masked(route.shapes.input, input));
       if (failure) throw new AwsError("ValidationException", failure);
       sendOutput(route, response, ((await action(input as never, context, request)) ?? {}) as Record<string, unknown>);
     },

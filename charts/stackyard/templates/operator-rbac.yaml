@@ -6,8 +6,20 @@ metadata:
   {{- include "stackyard.clusterMetadata" (list . "operator") | nindent 2 }}
 rules:
   - apiGroups: [stackyard.dev]
-    resources: [accounts, stacks, changesets, cloudresources, exports]
+    resources: [accounts, stacks, changesets, cloudresources, exports, stacksets, driftdetections]
     verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [stackyard.dev]
+    resources: [stackrefactors]
+    verbs: [get, list, watch, update, delete]
+  - apiGroups: [stackyard.dev]
+    resources: [resourcerequests]
+    verbs: [get, list, watch, delete]
+  - apiGroups: [stackyard.dev]
+    resources: [organizations]
+    verbs: [get, list, watch, update]
+  - apiGroups: [stackyard.dev]
+    resources: [stacksets/status, driftdetections/status, stackrefactors/status, resourcerequests/status]
+    verbs: [update]
   - apiGroups: [stackyard.dev]
     resources: [stacks/status, changesets/status, cloudresources/status, faults/status]
     verbs: [update]
@@ -15,7 +27,7 @@ rules:
     resources: [faults]
     verbs: [get, list, watch]
   - apiGroups: [stackyard.dev]
-    resources: [stackledgers]
+    resources: [stackledgers, stacksetledgers]
     verbs: [get, list, create, update, delete]
   - apiGroups: [stackyard.dev]
     resources: [eventchunks]
@@ -26,10 +38,10 @@ rules:
   - apiGroups: [stackyard.dev]
     resources: [buckets]
     verbs: [list]
-  # To label one with its account's id, and to remove an account whose time is up.
+  # To label one with its account's id, to make an organization's or a stack set's account, and to remove one that expires.
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [get, list, watch, update, delete]
+    verbs: [get, list, watch, create, update, delete]
   # Hidden values, and spec.writeOutputsTo.
   - apiGroups: [""]
     resources: [secrets]

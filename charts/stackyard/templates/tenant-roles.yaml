@@ -12,12 +12,15 @@ rules:
   - apiGroups: [stackyard.dev]
     resources: [stacks, changesets, faults, cloudresources, exports, templates, stackledgers, eventchunks, buckets]
     verbs: [get, list, watch]
+  - apiGroups: [stackyard.dev]
+    resources: [stacksets, stacksetledgers, stackrefactors, driftdetections, resourcerequests]
+    verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [events]
     verbs: [get, list, watch]
   {{- if eq $role "editor" }}
   - apiGroups: [stackyard.dev]
-    resources: [stacks, changesets, faults]
+    resources: [stacks, changesets, stacksets, stackrefactors, driftdetections, faults]
     verbs: [create, update, patch, delete]
   {{- end }}
 {{- end }}

@@ -1,7 +1,8 @@
 import type { ChangeSetSpec } from "../../../crds/schemas/change-set.js";
-import type { DeploymentSpec } from "../../../crds/schemas/deployment.js";
+import type { DeploymentSpec, ResourceImport, Reversals } from "../../../crds/schemas/deployment.js";
 import { attempt, bracketed, Refusal } from "../errors.js";
 import type { StackIdentity } from "../identity.js";
+import { checkImports } from "../lifecycle/importing.js";
 import { isNested } from "../lifecycle/nested.js";
 import { candidates, changesNothingItself, checkMove, type Move, preflight } from "../lifecycle/preflight.js";
 import type { StackState } from "../lifecycle/state.js";
@@ -12,6 +13,7 @@ import { pinnedParameters } from "../plan/parameters.js";
 import { takenNames } from "../plan/validation.js";
 import { jobFor } from "../transforms/job.js";
 import { Deferred } from "../values.js";
+import { previewAgainstActual } from "./drift-aware.js";
 import { type NestedOutlook, preview, type Preview } from "./preview.js";
 
 const NO_CHANGES =
@@ -34,6 +36,7 @@ export interface Assessment {
   failure?: string;
   deployment?: Deployment;
   preview: Preview;
+  reversals?: Reversals;
 }
 
 /** The existing resources that a change set with ImportExistingResources adopts. */
@@ -52,7 +55,15 @@ function importable(move: Move, world: World): string[] {
 
 export interface Subject {
   spec: DeploymentSpec &
-    Pick<ChangeSetSpec, "resolvedParameters" | "processedTemplateRef" | "importExistingResources" | "nested">;
+    Pick<
+      ChangeSetSpec,
+      | "resolvedParameters"
+      | "processedTemplateRef"
+      | "importExistingResources"
+      | "resourcesToImport"
+      | "revertDrift"
+      | "nested"
+    >;
   changeSetId: string;
   stack: StackIdentity;
   state: StackState;
@@ -78,6 +89,42 @@ function processedPlan(
   return plan({ ...proposal, resolvedParameters: pinned, processedRef: made }, stack, world);
 }
 
+function previewImport(move: Move, imports: ResourceImport[], world: World): Preview {
+  const wanted = imports.map((one) => ({
+    ...one,
+    properties: writtenDefinition(move.target, one.logicalId, world.types)?.properties ?? {},
+  }));
+  const ids = world.findImports(wanted);
+  const { changes, changesWithValues } = preview(move, world, () => undefined);
+  const imported = (list: Preview["changes"]): Preview["changes"] =>
+    imports.flatMap(({ logicalId }, index) =>
+      list
+        .filter((change) => change.LogicalResourceId === logicalId)
+        .map((change) => ({ ...change, PhysicalResourceId: ids[index] })),
+    );
+  return { changes: imported(changes), changesWithValues: imported(changesWithValues) };
+}
+
+function previewOf(
+  { spec }: Subject,
+  move: Move,
+  world: World,
+  outlook: NestedOutlook,
+  unchanged: boolean,
+): Partial<Assessment> {
+  if (spec.resourcesToImport) return { preview: previewImport(move, spec.resourcesToImport, world) };
+  if (spec.revertDrift) return previewAgainstActual(move, world, outlook);
+  const hasNested = [...move.target.blueprint.resources.values()].some(isNested);
+  return !unchanged || hasNested ? { preview: preview(move, world, outlook) } : {};
+}
+
+/** The logical ids of the existing resources that the change set adopts. */
+function importsFor({ spec }: Subject, move: Move, world: World): string[] | undefined {
+  if (!spec.resourcesToImport) return spec.importExistingResources ? importable(move, world) : undefined;
+  checkImports(move, spec.resourcesToImport, world);
+  return spec.resourcesToImport.map(({ logicalId }) => logicalId);
+}
+
 /** Works out what a change set would do to a stack that is at rest. */
 export function assess(subject: Subject, world: World, outlook: NestedOutlook = () => undefined): Assessment {
   const { spec, stack, state } = subject;
@@ -97,12 +144,11 @@ export function assess(subject: Subject, world: World, outlook: NestedOutlook = 
         "[WARN] The changes depend on a condition whose parameter is known only after apply.";
       return;
     }
-    const imports = spec.importExistingResources ? importable({ stack, state, target }, world) : undefined;
-    const move = { stack, state, target, imports };
+    const move = { stack, state, target, imports: importsFor(subject, { stack, state, target }, world) };
     const unchanged = changesNothingItself(move, world);
     const findings = unchanged ? [] : preflight(move, world, spec.disableValidation);
-    const hasNested = [...target.blueprint.resources.values()].some(isNested);
-    if (!unchanged || hasNested) assessment.preview = { ...preview(move, world, outlook), findings };
+    Object.assign(assessment, previewOf(subject, move, world, outlook, unchanged));
+    assessment.preview.findings = findings;
     if (unchanged && assessment.preview.changes.length === 0)
       throw new Refusal(target.deployment.originalRef ? NO_UPDATES : NO_CHANGES);
     if (findings.length === 0) return;

@@ -16,7 +16,9 @@ export function isExecuted(status: ExecutionStatus | undefined): boolean {
 function progressOf(stack: Stack): ExecutionStatus {
   const status = stack.status?.stackStatus;
   if (isBusy(status)) return "EXECUTE_IN_PROGRESS";
-  return status === "CREATE_COMPLETE" || status === "UPDATE_COMPLETE" ? "EXECUTE_COMPLETE" : "EXECUTE_FAILED";
+  return ["CREATE_COMPLETE", "UPDATE_COMPLETE", "IMPORT_COMPLETE"].includes(status ?? "")
+    ? "EXECUTE_COMPLETE"
+    : "EXECUTE_FAILED";
 }
 
 /**
@@ -27,7 +29,9 @@ export function executionStatusOf({ spec, status }: ChangeSet, stack: Stack): Ex
   if (!status || spec.nested) return "UNAVAILABLE";
   const { executionStatus: stored, changeSetId, basedOn } = status;
   if (stored === "EXECUTE_COMPLETE" || stored === "EXECUTE_FAILED") return stored;
-  const pending = pendingRequests(stack).findLast(({ action }) => action === "Create" || action === "Update");
+  const pending = pendingRequests(stack).findLast(({ action }) =>
+    ["Create", "Update", "Import", "Refactor"].includes(action),
+  );
   const operation = stack.status?.operation;
   if (operation && operation.changeSetId === changeSetId) return progressOf(stack);
   if (pending && pending.changeSetId === changeSetId) return "EXECUTE_IN_PROGRESS";
@@ -59,13 +63,14 @@ export function withExecution(
   overrides: DeploymentSpec = {},
 ): Stack {
   checkExecutable(changeSet, stack, request.changeSetId);
-  const action = currentStatus(stack) === "REVIEW_IN_PROGRESS" ? "Create" : "Update";
-  const { resolvedParameters, processedTemplateRef, changes = [] } = changeSet.status ?? {};
+  const { resourcesToImport } = changeSet.spec;
+  const action = resourcesToImport ? "Import" : currentStatus(stack) === "REVIEW_IN_PROGRESS" ? "Create" : "Update";
+  const { resolvedParameters, processedTemplateRef, reversals, changes = [] } = changeSet.status ?? {};
   const adopted = changes.filter((change) => change.action === "Import").map(({ logicalId }) => logicalId);
   const imports = adopted.length > 0 ? adopted : undefined;
   return withRequest(
     stack,
-    { ...request, action, resolvedParameters, processedTemplateRef, imports },
+    { ...request, action, resolvedParameters, processedTemplateRef, imports, resourcesToImport, reversals },
     deploymentFields({ ...changeSet.spec, ...overrides }),
   );
 }

@@ -61,7 +61,7 @@ function causesOf({ target, valueIn, writtenIn }: Part, comparison: Comparison, 
   return differs && causes.length === 0 ? [DIRECT_DYNAMIC] : causes;
 }
 
-function shown(value: Value | undefined): string | undefined {
+export function shown(value: Value | undefined): string | undefined {
   if (value instanceof Hidden || value instanceof Deferred) return value.toJSON();
   if (value === undefined || isScalar(value)) return value?.toString();
   return display(value);

@@ -1,6 +1,7 @@
 // Walks a deployment as the executor would, with what it cannot know yet deferred.
 import type { ResourceChange, ResourceChangeDetail } from "@aws-sdk/client-cloudformation";
 import type { DeletionPolicy } from "../../../crds/schemas/cloud-resource.js";
+import type { StackDriftStatus } from "../../../crds/schemas/drift-detection.js";
 import type { ValidationFinding } from "../../../crds/schemas/events.js";
 import { attempt, Refusal } from "../errors.js";
 import type { Scope } from "../functions/scope.js";
@@ -24,6 +25,8 @@ export interface Preview {
   /** Why the second list may be incomplete. */
   warning?: string;
   findings?: ValidationFinding[];
+  /** For a change set that reverts drift. */
+  drift?: StackDriftStatus;
 }
 
 export type PreviewWorld = Pick<World, "types" | "template" | "observe" | "lookup" | "ssmParameter">;

@@ -1,5 +1,6 @@
 // The pass that brings resources to a deployment, each after those it needs. A rollback is this pass too.
 import type { ResourceType } from "../../../crds/resource-type.js";
+import type { Reversals } from "../../../crds/schemas/deployment.js";
 import { attempt, Refusal } from "../errors.js";
 import type { Scope } from "../functions/scope.js";
 import type { PlannedResource } from "../plan/blueprint.js";
@@ -9,7 +10,7 @@ import { comparable } from "../plan/dynamic-references.js";
 import { denial, parseStackPolicy, type UpdateAction } from "../plan/stack-policy.js";
 import { propertyFailure } from "../plan/validation.js";
 import { redact } from "../secrets.js";
-import { reveal, same } from "../values.js";
+import { own, reveal, same } from "../values.js";
 import { entriesByLogicalId, liveScope } from "./live-scope.js";
 import { isNested } from "./nested.js";
 import { notFoundReason } from "./outcomes.js";
@@ -28,6 +29,8 @@ interface Visit {
   scope: Scope;
   needs: string[];
   rollback: true | undefined;
+  /** Its drift is to be undone. */
+  reversal: Reversals[string] | undefined;
 }
 
 export function policyDenial(run: Run, action: UpdateAction, { logicalId, type }: Entry): string | undefined {
@@ -55,7 +58,8 @@ function create(visit: Visit, definition: Definition): void {
   run.record(entry, adopted ? "IMPORT_IN_PROGRESS" : "CREATE_IN_PROGRESS", { properties: definition.properties });
   checkProperties(visit, definition);
   entry.instance = { ...shape(visit, definition, run.newId()), fresh: true, adopted };
-  entry.task = { id: run.newId(), action: "Create", rollback };
+  const { identifier } = run.operation.resourcesToImport?.find(({ logicalId }) => logicalId === entry.logicalId) ?? {};
+  entry.task = { id: run.newId(), action: "Create", rollback, identifier };
 }
 
 function replace(visit: Visit, old: Instance, definition: Definition): void {
@@ -90,15 +94,17 @@ function update(visit: Visit, old: Instance, definition: Definition): void {
   run.record(entry, "UPDATE_IN_PROGRESS", { properties: definition.properties });
   checkProperties(visit, definition);
   if (!run.world.observe(old)) throw new Refusal(notFoundReason(entry));
+  const revert = (rollback ? old.reverted : visit.reversal !== undefined) === true || undefined;
   // The key stays: it names the CloudResource.
   entry.instance = {
     ...old,
     ...shape(visit, definition, old.seed),
     key: old.key,
     dirty: true,
+    reverted: revert,
     uncommitted: isNested(entry) || undefined,
   };
-  entry.task = { id: run.newId(), action: "Update", rollback };
+  entry.task = { id: run.newId(), action: "Update", rollback, revert };
 }
 
 /** Stands in for the definition of a resource whose CloudResource someone has deleted. */
@@ -119,7 +125,7 @@ function lastStableDefinition({ run, entry, type, scope }: Visit): Definition | 
 function change(visit: Visit, instance: Instance, current: Definition | undefined, definition: Definition): void {
   const { run, entry, type, rollback } = visit;
   const sides = current && ([reveal(comparable(current)), reveal(comparable(definition))] as const);
-  const replacing = sides !== undefined && type.needsReplacement(...sides);
+  const replacing = sides !== undefined && visit.reversal !== "Synced" && type.needsReplacement(...sides);
   const denied = rollback ? undefined : policyDenial(run, replacing ? "Update:Replace" : "Update:Modify", entry);
   if (denied) throw new Refusal(denied);
   const refusal = sides && type.updateRefusal?.(...sides);
@@ -131,11 +137,20 @@ function change(visit: Visit, instance: Instance, current: Definition | undefine
   else update(visit, instance, definition);
 }
 
+/** Whether it is to be updated even if its definition is the same. */
+function owesVisit({ run, entry, rollback, reversal }: Visit, { dirty, uncommitted, reverted }: Instance): boolean {
+  if (dirty ?? reversal) return true;
+  return rollback ? (uncommitted ?? reverted ?? false) : isNested(entry) && !run.operation.resourcesToImport;
+}
+
 function converge(visit: Visit, instance: Instance, definition: Definition): void {
-  const { run, entry, rollback } = visit;
+  const { run, entry } = visit;
+  if (visit.reversal === "Deleted") {
+    entry.makingWay = instance.seed;
+    return startRemoval(run, entry, instance);
+  }
   const current = run.world.observe(instance)?.definition ?? lastStableDefinition(visit);
-  const owesVisit = instance.dirty ?? (rollback ? instance.uncommitted : isNested(entry));
-  if (current && !owesVisit && sameDefinition(current, definition)) {
+  if (current && !owesVisit(visit, instance) && sameDefinition(current, definition)) {
     entry.instance = { ...instance, ...shape(visit, definition, instance.seed), key: instance.key };
     entry.outcome = "done";
     if (!entry.status.endsWith("_COMPLETE")) {
@@ -204,6 +219,7 @@ export function advanceResources(run: Run, { rollback = false, haltOnFailure = f
       scope,
       needs,
       rollback: rollback || undefined,
+      reversal: rollback ? undefined : own(run.operation.reversals, logicalId),
     });
     if (haltOnFailure && entry.outcome === "failed") return;
   }

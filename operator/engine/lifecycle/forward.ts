@@ -1,12 +1,14 @@
-// CREATE_IN_PROGRESS and UPDATE_IN_PROGRESS.
+// CREATE_IN_PROGRESS, UPDATE_IN_PROGRESS and IMPORT_IN_PROGRESS.
 import { attempt, Refusal } from "../errors.js";
 import { defineOutput } from "../plan/definition.js";
 import { exportsOf, importsOf, plannedExports } from "../plan/exports.js";
 import { advanceResources, policyDenial } from "./apply.js";
+import { beginImportRollback, checkImports, claimImported } from "./importing.js";
 import { liveScope } from "./live-scope.js";
 import { lookUpOnce } from "./lookups.js";
 import { cancelForwardTasks } from "./outcomes.js";
 import { preflight } from "./preflight.js";
+import { advanceRefactor } from "./refactoring.js";
 import type { Run } from "./run.js";
 import { listedEntries } from "./state.js";
 import { finishTransforms } from "./transform.js";
@@ -26,11 +28,9 @@ function failOperation(run: Run, error: string): void {
 
 function check(run: Run): void {
   const { state, operation, plan: target } = run;
-  const findings = preflight(
-    { stack: run.input.stack, state, target, imports: operation.imports },
-    run.world,
-    operation.disableValidation,
-  );
+  const move = { stack: run.input.stack, state, target, imports: operation.imports };
+  if (operation.resourcesToImport) checkImports(move, operation.resourcesToImport, run.world);
+  const findings = preflight(move, run.world, operation.disableValidation);
   for (const finding of findings) run.emit({ finding });
   if (findings[0]) {
     state.failure ??= `${findings[0].logicalId} (${findings[0].type}) failed validation: ${findings[0].reason}`;
@@ -51,13 +51,15 @@ function check(run: Run): void {
 
 function succeed(run: Run): void {
   const { state } = run;
+  const importing = state.status === "IMPORT_IN_PROGRESS";
+  if (importing && !claimImported(run)) return;
   const scope = liveScope(run);
   const outputs = [...run.plan.blueprint.outputs].flatMap(([key, output]) => defineOutput(key, output, scope) ?? []);
   run.world.claimExports(exportsOf(outputs), { hold: true });
   Object.assign(state, { outputs, stableOutputs: state.stableOutputs ?? state.outputs });
   if (state.status === "UPDATE_IN_PROGRESS") return enterCleanup(run, "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS");
   commit(run);
-  run.enter("CREATE_COMPLETE", expressReason(run));
+  run.enter(importing ? "IMPORT_COMPLETE" : "CREATE_COMPLETE", expressReason(run));
 }
 
 function giveUp(run: Run): void {
@@ -116,11 +118,14 @@ function proceed(run: Run): void {
 }
 
 export function advanceForward(run: Run): void {
+  if (run.operation.refactor) return advanceRefactor(run);
   const { status } = run.state;
   const refusal = run.operation.error === undefined ? attempt(() => proceed(run)) : undefined;
   if (refusal) failOperation(run, refusal.message);
   if (run.state.status !== status) return;
   if (mustHalt(run)) cancelForwardTasks(run);
   const failed = run.operation.error !== undefined || failedEntries(run).length > 0;
-  if (failed && !run.state.entries.some(({ task }) => task)) giveUp(run);
+  if (!failed || run.state.entries.some(({ task }) => task)) return;
+  if (status === "IMPORT_IN_PROGRESS") beginImportRollback(run, run.operation.error ?? failureSummary(run));
+  else giveUp(run);
 }

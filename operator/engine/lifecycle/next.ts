@@ -4,6 +4,7 @@ import { define } from "../plan/definition.js";
 import { liveScope } from "./live-scope.js";
 import { collectOutcomes } from "./outcomes.js";
 import { PHASES } from "./phases.js";
+import { claimedDefinition } from "./refactoring.js";
 import { hasBacklog, takeRequests } from "./requests.js";
 import { type Input, Run } from "./run.js";
 import type { StackState } from "./state.js";
@@ -32,10 +33,11 @@ function unsentTasks(run: Run): Effect[] {
     const observed = run.world.observe(instance);
     if (observed?.taskId === task.id) return [];
     const effect = { logicalId, type, instance, task };
-    if (task.action !== "Create" && task.action !== "Update") return [effect];
+    if (!["Create", "Update", "Claim"].includes(task.action)) return [effect];
     const resource = run.plan.blueprint.resources.get(logicalId);
     if (!resource) throw new Error(`${logicalId} has a task but is not in the deployment`);
     scope ??= liveScope(run);
+    if (task.action === "Claim") return [{ ...effect, definition: claimedDefinition(run, resource, scope) }];
     return [{ ...effect, definition: define(resource, run.world.types(type), run.plan.deployment.tags, scope) }];
   });
 }

@@ -70,7 +70,7 @@ function collectChange(run: Run, flight: InFlight, report: Report): void {
     });
   }
   noteSignals(run, flight, report);
-  if (phase === "Complete") complete(run, flight, report);
+  if (phase === "Complete") complete(run, flight, report, task.identifier && "Resource import completed.");
   else if (phase === "Failed") run.fail(entry, `${verbOf(entry)}_FAILED`, { reason, properties });
   else if (phase === "Stabilizing" && run.operation.mode === "EXPRESS" && mayFinishEarly(run, entry)) {
     complete(run, flight, report, EXPRESS_REASON);
@@ -94,14 +94,17 @@ function collectFailedDelete(run: Run, { entry, properties }: InFlight, reason: 
   if (exhausted) run.operation.incomplete = true;
 }
 
-/** Like the rest of a cleanup, it cannot fail the stack. */
+/** A Commit or a Claim comes when there is no way back, so it cannot fail the stack. */
 function collectCommit(run: Run, { entry, instance, task }: InFlight, { phase, reason }: Report): void {
   if (phase !== "Complete" && phase !== "Failed") {
     entry.task = { ...task, progress: phase };
     return;
   }
   Object.assign(entry, { task: undefined, instance: { ...instance, uncommitted: undefined } });
-  run.record(entry, "UPDATE_COMPLETE", { reason });
+  const isUntagged = task.action === "Claim" && phase === "Failed";
+  run.record(entry, `${verbOf(entry)}_COMPLETE`, {
+    reason: isUntagged ? `Stackyard: its tags were not set. ${reason ?? ""}` : reason,
+  });
 }
 
 function removedStatus({ instance, task }: InFlight): ResourceStatus {
@@ -111,7 +114,7 @@ function removedStatus({ instance, task }: InFlight): ResourceStatus {
 
 function collectGone(run: Run, flight: InFlight): void {
   const { entry, task } = flight;
-  if (task.action === "Commit") return collectCommit(run, flight, { phase: "Complete" });
+  if (task.action === "Commit" || task.action === "Claim") return collectCommit(run, flight, { phase: "Complete" });
   if (task.action === "Update") run.fail(entry, "UPDATE_FAILED", { reason: notFoundReason(entry) });
   if (task.action === "Create" || task.action === "Update") return;
   const abandoned = (entry.removal?.attempts ?? 0) >= CLEANUP_ATTEMPTS;
@@ -130,7 +133,7 @@ function collect(run: Run, entry: Entry, instance: Instance, task: Task): void {
   if (rejection !== undefined) run.fail(entry, `${verbOf(entry)}_FAILED`, { reason: rejection });
   else if (!observed) collectGone(run, flight);
   else if (!report) return;
-  else if (task.action === "Commit") collectCommit(run, flight, report);
+  else if (task.action === "Commit" || task.action === "Claim") collectCommit(run, flight, report);
   else if (task.action !== "Delete") collectChange(run, flight, report);
   else if (report.phase === "Failed") collectFailedDelete(run, flight, report.reason ?? "");
   else if (report.phase !== "Complete") entry.task = { ...task, progress: report.phase };

@@ -4,6 +4,7 @@ import { attempt, Refusal } from "../errors.js";
 import { defineOutput } from "../plan/definition.js";
 import { advanceResources } from "./apply.js";
 import { advanceForward, expressReason } from "./forward.js";
+import { advanceImportRollback } from "./importing.js";
 import { liveScope } from "./live-scope.js";
 import { commitNestedStacks } from "./nested.js";
 import { cancelForwardTasks } from "./outcomes.js";
@@ -78,6 +79,8 @@ function advanceTeardown(run: Run, kind: "ROLLBACK" | "DELETE"): void {
 export const PHASES: Partial<Record<StackStatusName, (run: Run) => void>> = {
   CREATE_IN_PROGRESS: advanceForward,
   UPDATE_IN_PROGRESS: advanceForward,
+  IMPORT_IN_PROGRESS: advanceForward,
+  IMPORT_ROLLBACK_IN_PROGRESS: advanceImportRollback,
   UPDATE_COMPLETE_CLEANUP_IN_PROGRESS: advanceCleanup,
   UPDATE_ROLLBACK_IN_PROGRESS: advanceUpdateRollback,
   UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS: advanceCleanup,

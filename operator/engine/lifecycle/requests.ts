@@ -4,6 +4,7 @@ import { attempt, Refusal } from "../errors.js";
 import { plan, type Plan } from "../plan/deployment.js";
 import { isNested, isResting } from "./nested.js";
 import { changesNothing, checkMove } from "./preflight.js";
+import { applyRefactor, heldBy, releaseHold } from "./refactoring.js";
 import type { Run } from "./run.js";
 import { onFailureOf, specDigest } from "./spec.js";
 import { listedEntries, type Operation } from "./state.js";
@@ -47,7 +48,8 @@ function deploy(run: Run, request: StackRequest, target: Plan | Refusal): void {
   const { state } = run;
   const { spec, now } = run.input;
   const { changeSetId, stackPolicyDuringUpdate } = request;
-  const creating = request.action === "Create";
+  const { resourcesToImport, reversals } = request;
+  const creating = request.action === "Create" || state.status === "REVIEW_IN_PROGRESS";
   const error = target instanceof Refusal ? target.message : undefined;
   begin(run, { roleARN: spec.roleARN, mode: spec.mode, ...request }, creating ? "CREATE_STACK" : "UPDATE_STACK", {
     onFailure: onFailureOf(spec),
@@ -55,7 +57,9 @@ function deploy(run: Run, request: StackRequest, target: Plan | Refusal): void {
     disableValidation: spec.disableValidation,
     resourceTypes: spec.resourceTypes,
     deadline: creating && spec.timeoutInMinutes ? now + spec.timeoutInMinutes * 60_000 : undefined,
-    imports: request.imports,
+    imports: resourcesToImport?.map(({ logicalId }) => logicalId) ?? request.imports,
+    resourcesToImport,
+    reversals,
     changeSetId,
     stackPolicyDuringUpdate,
     error,
@@ -66,7 +70,7 @@ function deploy(run: Run, request: StackRequest, target: Plan | Refusal): void {
   if (creating) Object.assign(state, { entries: [], deletionTime: undefined, timeoutInMinutes: spec.timeoutInMinutes });
   // An entry without an instance would hold its logical id to the type that failed.
   state.entries = state.entries.filter(({ instance }) => instance);
-  beginPass(run, creating ? "CREATE_IN_PROGRESS" : "UPDATE_IN_PROGRESS", USER_INITIATED);
+  beginPass(run, `${resourcesToImport ? "IMPORT" : creating ? "CREATE" : "UPDATE"}_IN_PROGRESS`, USER_INITIATED);
   if (!creating || changeSetId) state.lastUpdatedTime = run.time;
 }
 
@@ -144,6 +148,17 @@ function cancel(run: Run, { token, fromParent }: StackRequest): void {
   beginRollback(run, fromParent ? "Initiated by parent stack" : USER_INITIATED);
 }
 
+function refactor(run: Run, request: StackRequest): void {
+  const { refactor: step } = request;
+  if (step?.step === "Apply") applyRefactor(run, step);
+  if (step?.step === "Release") releaseHold(run);
+  if (step?.step !== "Hold") return;
+  const creating = run.state.status === "REVIEW_IN_PROGRESS";
+  begin(run, request, creating ? "CREATE_STACK" : "UPDATE_STACK", { refactor: { id: step.id } });
+  beginPass(run, creating ? "CREATE_IN_PROGRESS" : "UPDATE_IN_PROGRESS", `Initiated by stack refactor ${step.id}`);
+  if (!creating) run.state.lastUpdatedTime = run.time;
+}
+
 function start(run: Run, request: StackRequest): void {
   switch (request.action) {
     case "Review":
@@ -151,7 +166,10 @@ function start(run: Run, request: StackRequest): void {
       return run.enter("REVIEW_IN_PROGRESS", USER_INITIATED);
     case "Create":
     case "Update":
+    case "Import":
       return deploy(run, request, planSpec(run, request));
+    case "Refactor":
+      return refactor(run, request);
     case "Delete":
       return remove(run, request);
     case "Rollback":
@@ -183,9 +201,12 @@ function takeEdit(run: Run): void {
 }
 
 function obstacleTo(
-  { action, fromParent }: Pick<StackRequest, "action" | "fromParent">,
+  { action, fromParent, refactor: step }: Pick<StackRequest, "action" | "fromParent" | "refactor">,
   { state, input }: Run,
 ): Refusal | undefined {
+  if (step && step.step !== "Hold")
+    return heldBy(state) === step.id ? undefined : new Refusal("The stack is not held by that refactor.");
+  if (state.operation?.refactor && isBusy(state.status)) return cannotUpdate(input.stack.stackId, state.status);
   // What follows a nested stack's update is for its parent to say.
   return fromParent && state.operation?.awaitingParent ? undefined : refusalOf(action, state.status, input.stack);
 }
@@ -196,7 +217,9 @@ function nextRequest(run: Run): StackRequest | undefined {
   // While an operation runs, only what can interrupt it is taken. The rest waits its turn.
   return pending.find(
     (request) =>
-      isResting(state) || request.action === "Cancel" || (request.action === "Delete" && !obstacleTo(request, run)),
+      isResting(state) ||
+      request.action === "Cancel" ||
+      (["Delete", "Refactor"].includes(request.action) && !obstacleTo(request, run)),
   );
 }
 

@@ -1,6 +1,6 @@
 // What a stack's ledger stores. Changing a field's meaning needs a new ledger format.
 import type { DeletionPolicy } from "../../../crds/schemas/cloud-resource.js";
-import type { Capability, Mode, OnFailure } from "../../../crds/schemas/deployment.js";
+import type { Capability, Mode, OnFailure, ResourceImport, Reversals } from "../../../crds/schemas/deployment.js";
 import type { OperationType, StackStatusName } from "../../../crds/schemas/stack.js";
 import type { Output } from "../plan/definition.js";
 import type { Deployment } from "../plan/deployment.js";
@@ -9,6 +9,7 @@ import type { ValueObject } from "../values.js";
 export type ResourceStatus =
   | `${"CREATE" | "UPDATE" | "DELETE" | "IMPORT"}_${"IN_PROGRESS" | "COMPLETE" | "FAILED"}`
   | "DELETE_SKIPPED"
+  | "EXPORT_COMPLETE"
   | "IMPORT_ROLLBACK_COMPLETE";
 
 /** One physical resource. */
@@ -30,6 +31,8 @@ export interface Instance {
   readonly dirty?: boolean;
   /** It existed before the stack took it over, so a rollback only lets it go again. */
   readonly adopted?: boolean;
+  /** The running update has undone its drift, which a rollback brings back. */
+  readonly reverted?: boolean;
   /** A nested stack that has been updated, and has yet to be told to clean up. */
   readonly uncommitted?: boolean;
 }
@@ -37,7 +40,11 @@ export interface Instance {
 /** Work handed to a provisioner. It is stored first, and asked for again until there is an outcome. */
 export interface Task {
   readonly id: string;
-  readonly action: "Create" | "Update" | "Delete" | "Release" | "Commit";
+  readonly action: "Create" | "Update" | "Delete" | "Release" | "Commit" | "Claim";
+  /** Create: the existing resource to import. */
+  readonly identifier?: Record<string, string>;
+  /** Update: start from the resource as it is, or in a rollback return to that. */
+  readonly revert?: boolean;
   readonly rollback?: boolean;
   readonly undoing?: boolean;
   readonly snapshot?: boolean;
@@ -96,6 +103,13 @@ export interface Operation {
   resourceTypes?: string[];
   /** The logical ids of existing resources to adopt. */
   imports?: string[];
+  /** For an import, which those resources are. */
+  resourcesToImport?: ResourceImport[];
+  /** The imported resources have been sent their tags. */
+  claimed?: boolean;
+  reversals?: Reversals;
+  /** Until it is applied, the stack does nothing and takes no other request. */
+  refactor?: { id: string; applied?: boolean };
   /** `Stack.Resource` names, for nested stacks to skip. */
   nestedSkips?: string[];
   /** It is part of an operation on the parent stack. */

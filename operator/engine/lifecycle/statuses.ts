@@ -4,7 +4,13 @@ import { Refusal } from "../errors.js";
 
 type Status = StackStatusName | undefined;
 
-const STABLE: Status[] = ["CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE"];
+const STABLE: Status[] = [
+  "CREATE_COMPLETE",
+  "UPDATE_COMPLETE",
+  "UPDATE_ROLLBACK_COMPLETE",
+  "IMPORT_COMPLETE",
+  "IMPORT_ROLLBACK_COMPLETE",
+];
 const PAUSED: Status[] = ["CREATE_FAILED", "UPDATE_FAILED"];
 
 export function isStable(status: Status): boolean {
@@ -42,9 +48,12 @@ export function refusalOf(
       return status === undefined || status === "REVIEW_IN_PROGRESS" ? undefined : alreadyExists(stackName);
     case "Update":
       return isStable(status) || isPaused(status) ? undefined : cannotUpdate(stackId, status);
+    case "Import":
+    case "Refactor":
+      return isStable(status) || status === "REVIEW_IN_PROGRESS" ? undefined : cannotUpdate(stackId, status);
     case "Delete":
       return unless(
-        !(isBusy(status) && status?.startsWith("UPDATE_")),
+        !(isBusy(status) && /^(UPDATE|IMPORT)_/.test(status ?? "")),
         `Stack [${stackId}] cannot be deleted while in status ${status ?? ""}`,
       );
     case "Rollback":
@@ -72,6 +81,8 @@ const STARTED: Partial<Record<StackRequest["action"], StackStatusName>> = {
   Review: "REVIEW_IN_PROGRESS",
   Create: "CREATE_IN_PROGRESS",
   Update: "UPDATE_IN_PROGRESS",
+  Import: "IMPORT_IN_PROGRESS",
+  Refactor: "UPDATE_IN_PROGRESS",
   Delete: "DELETE_IN_PROGRESS",
   Rollback: "UPDATE_ROLLBACK_IN_PROGRESS",
   ContinueRollback: "UPDATE_ROLLBACK_IN_PROGRESS",
@@ -83,6 +94,8 @@ export function currentStatus(stack: Stack): StackStatusName {
   const recorded = stack.status?.stackStatus;
   const action = pendingRequests(stack).at(-1)?.action;
   if (recorded === "DELETE_COMPLETE" || !action) return recorded ?? "CREATE_IN_PROGRESS";
+  if (action === "Refactor" && (recorded === "REVIEW_IN_PROGRESS" || recorded === "CREATE_IN_PROGRESS"))
+    return "CREATE_IN_PROGRESS";
   return action === "Rollback" && recorded === "CREATE_FAILED"
     ? "ROLLBACK_IN_PROGRESS"
     : (STARTED[action] ?? recorded ?? "CREATE_IN_PROGRESS");

@@ -89,6 +89,7 @@ export function commit({ state }: Run): void {
     lookups: kept && { current: {}, stable: kept },
   });
   for (const entry of state.entries) {
-    if (entry.instance && !entry.removal) entry.instance = { ...entry.instance, fresh: undefined, adopted: undefined };
+    if (entry.instance && !entry.removal)
+      entry.instance = { ...entry.instance, fresh: undefined, adopted: undefined, reverted: undefined };
   }
 }

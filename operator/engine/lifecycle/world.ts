@@ -1,4 +1,5 @@
 import type { CloudResourceStatus, Signal } from "../../../crds/schemas/cloud-resource.js";
+import type { ResourceDrift } from "../../../crds/schemas/drift-detection.js";
 import type { Lookup } from "../functions/scope.js";
 import type { Definition } from "../plan/definition.js";
 import type { Proposal, Surroundings } from "../plan/deployment.js";
@@ -28,10 +29,26 @@ export interface Observation {
   replacement?: { predecessor: string; physicalId: string };
 }
 
+export interface Drift extends Pick<ResourceDrift, "logicalId" | "status" | "time"> {
+  /** The actual values of the properties that have drifted. */
+  departure: ValueObject;
+}
+
+/** A resource that is to be imported. */
+export interface Wanted {
+  type: string;
+  identifier: Record<string, string>;
+  properties: ValueObject;
+}
+
 /** Everything outside the engine, as plain reads. */
 export interface World extends Surroundings, ValidationWorld {
   /** Undefined if the instance has no object, or no longer belongs to the stack. */
-  observe(instance: Instance): Observation | undefined;
+  observe(instance: Pick<Instance, "seed">): Observation | undefined;
+  /** Of those entries whose types have drift detection. */
+  drifts(entries: Entry[]): Drift[];
+  /** Refuses a resource that is not there, or is another stack's. Returns their physical ids. */
+  findImports(resources: Wanted[]): string[];
   /** Why a task could not be handed over, as when the name is taken. */
   rejection(task: Task): string | undefined;
   /** The template and parameters that the spec asks for. */
@@ -50,6 +67,6 @@ export interface World extends Surroundings, ValidationWorld {
 export interface Effect extends Pick<Entry, "logicalId" | "type"> {
   instance: Instance;
   task: Task;
-  /** For Create and Update. */
+  /** For Create, Update and Claim. */
   definition?: Definition;
 }

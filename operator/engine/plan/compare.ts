@@ -22,7 +22,7 @@ function sameResources(before: Plan, after: Plan, types: TypeCatalog): boolean {
   });
 }
 
-function sameOutputs({ blueprint: before }: Plan, { blueprint: after }: Plan): boolean {
+export function sameOutputs({ blueprint: before }: Plan, { blueprint: after }: Plan): boolean {
   if (before.outputs.size !== after.outputs.size) return false;
   return [...after.outputs].every(([key, output]) => {
     const declared = before.outputs.get(key);

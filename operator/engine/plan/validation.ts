@@ -50,7 +50,7 @@ export function checkAttributes({ resources, outputs, scope, template }: Bluepri
   }
 }
 
-function problemsOf(type: ResourceType, properties: ValueObject, settings: AccountSettings): PropertyProblem[] {
+export function problemsOf(type: ResourceType, properties: ValueObject, settings: AccountSettings): PropertyProblem[] {
   return type
     .validate(reveal(properties), isPending)
     .filter(({ kind }) => kind !== "unknown" || settings.unknownProperties === "fail");

@@ -1,4 +1,5 @@
 import type { DynamoDB, StreamViewType, TableDescription } from "@aws-sdk/client-dynamodb";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import type { Change, Declaration, Found } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
@@ -6,8 +7,9 @@ import { acceptHarmless } from "../../backend/harmless.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
 import { handlerError, ignoring } from "../../live/errors.js";
+import { readBack } from "../../live/read-back.js";
 import { toTagList } from "../../live/tag-lists.js";
-import { isTrue, objectsIn, valueAt } from "../../registry/values.js";
+import { asMap, isTrue, objectsIn, valueAt } from "../../registry/values.js";
 import { indexUpdates } from "./indexes.js";
 
 export const dynamoDb = service("dynamodb", () => import("@aws-sdk/client-dynamodb"), "DynamoDB");
@@ -104,6 +106,23 @@ export function streamNote(found: Found<DynamoDB, TableDescription>): string | u
 
 export const table: Declaration<DynamoDB, TableDescription> = {
   read: ({ api, id }) => describeTable(api, id),
+  list: (api) =>
+    allPages(async (ExclusiveStartTableName) => {
+      const page = await api.listTables({ ExclusiveStartTableName });
+      return [page.TableNames, page.LastEvaluatedTableName];
+    }),
+  aliases: { BillingMode: ["BillingModeSummary.BillingMode"] },
+  async actual({ api, id: TableName, target }) {
+    const { TimeToLiveDescription: expiry } = await api.describeTimeToLive({ TableName });
+    const backups = (await api.describeContinuousBackups({ TableName })).ContinuousBackupsDescription;
+    const written = (name: string): object => asMap(target.properties[name]);
+    const [Enabled, recovery] = [expiry?.TimeToLiveStatus === "ENABLED", backups?.PointInTimeRecoveryDescription];
+    const PointInTimeRecoveryEnabled = recovery?.PointInTimeRecoveryStatus === "ENABLED";
+    return readBack(target, {
+      TimeToLiveSpecification: { ...written("TimeToLiveSpecification"), ...(Enabled && expiry), Enabled },
+      PointInTimeRecoverySpecification: { ...written("PointInTimeRecoverySpecification"), PointInTimeRecoveryEnabled },
+    });
+  },
   create,
   update,
   configure,
@@ -115,6 +134,7 @@ export const table: Declaration<DynamoDB, TableDescription> = {
       await api.tagResource({ ResourceArn, Tags: toTagList(tags) });
     },
     remove: ({ api, current }, TagKeys) => api.untagResource({ ResourceArn: current.TableArn, TagKeys }),
+    list: async ({ api, current }) => (await api.listTagsOfResource({ ResourceArn: current.TableArn })).Tags ?? [],
   },
   attributes: ({ current }) => ({ StreamArn: current.LatestStreamArn }),
   defaults: {

@@ -37,11 +37,12 @@ export function tagging<State>(
 export function nameless<State extends { Tags?: Tag[] }>(
   describe: (api: EC2, ids?: string[]) => Promise<State[] | undefined>,
   idOf: (one: State) => string | undefined,
-): Pick<Declaration<EC2, State>, "read" | "find" | "allowsTwins" | "tags"> {
+): Pick<Declaration<EC2, State>, "read" | "find" | "list" | "allowsTwins" | "tags"> {
   return {
     read: async ({ api, id }) => (await describe(api, [id]))?.[0],
     find: async ({ api, target }) =>
       ((await describe(api)) ?? []).filter(({ Tags }) => isOwnedBy(target, fromTagList(Tags))).map(idOf),
+    list: async (api) => ((await describe(api)) ?? []).map(idOf),
     // A replacement has the same tags.
     allowsTwins: true,
     tags: tagging(),

@@ -90,13 +90,14 @@ export class RuleSet {
     private readonly direction: Direction,
   ) {}
 
-  async like(rules: Rule[]): Promise<SecurityGroupRule[]> {
-    if (rules.length === 0) return [];
+  async all(): Promise<SecurityGroupRule[]> {
     const { SecurityGroupRules = [] } = await this.api.describeSecurityGroupRules(where({ "group-id": this.GroupId }));
+    return SecurityGroupRules.filter((rule) => rule.IsEgress === (this.direction === "Egress"));
+  }
+
+  async like(rules: Rule[]): Promise<SecurityGroupRule[]> {
     const traffic = rules.map(trafficOf);
-    return SecurityGroupRules.filter(
-      (rule) => rule.IsEgress === (this.direction === "Egress") && traffic.includes(trafficOf(rule)),
-    );
+    return rules.length === 0 ? [] : (await this.all()).filter((rule) => traffic.includes(trafficOf(rule)));
   }
 
   async authorize(rule: Rule): Promise<string | undefined> {

@@ -20,6 +20,12 @@ const vpcs = nameless<Vpc>(
 
 export const VPC = declare<EC2, Vpc & { DefaultSecurityGroup?: string; DefaultNetworkAcl?: string }>(ec2, {
   find: vpcs.find,
+  list: vpcs.list,
+  async actual({ api, id: VpcId }) {
+    const { EnableDnsSupport } = await api.describeVpcAttribute({ VpcId, Attribute: "enableDnsSupport" });
+    const { EnableDnsHostnames } = await api.describeVpcAttribute({ VpcId, Attribute: "enableDnsHostnames" });
+    return { EnableDnsSupport: EnableDnsSupport?.Value ?? null, EnableDnsHostnames: EnableDnsHostnames?.Value ?? null };
+  },
   allowsTwins: true,
   tags: tagging(),
   async read(call) {

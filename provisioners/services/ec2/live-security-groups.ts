@@ -1,8 +1,10 @@
 import type { EC2, SecurityGroup as Group, SecurityGroupRule } from "@aws-sdk/client-ec2";
 import type { Json } from "../../../crds/json.js";
 import type { Call } from "../../backend/call.js";
+import type { Found } from "../../backend/declaration.js";
 import { type BackendType, declare } from "../../backend/provisioner.js";
 import { isRefusal, refused } from "../../live/errors.js";
+import { readBack } from "../../live/read-back.js";
 import { objectsIn } from "../../registry/values.js";
 import { ec2, marked, tagging, where } from "./api.js";
 import { checkGroupIsUnused } from "./dependents.js";
@@ -15,6 +17,7 @@ import {
   type Rule,
   ruleFrom,
   RuleSet,
+  trafficOf,
 } from "./group-rules.js";
 
 const DIRECTIONS = ["Ingress", "Egress"] as const;
@@ -37,7 +40,36 @@ function unlessRefused(rule: Promise<Rule>): Promise<Rule[]> {
   );
 }
 
+/** The written rules that the group still has, and those that are no other resource's. */
+async function actualRules({ api, target, current }: Found<EC2, Group>, direction: Direction): Promise<unknown[]> {
+  const rules = await new RuleSet(api, current.GroupId, direction).all();
+  const kept: unknown[] = [];
+  const written = new Set<string>();
+  for (const rule of objectsIn(target.properties[`SecurityGroup${direction}`])) {
+    const [parsed] = isFromAnotherAccount(rule, target.accountId) ? [] : await unlessRefused(ruleFrom(api, rule));
+    if (parsed) written.add(trafficOf(parsed));
+    if (!parsed || rules.some((other) => trafficOf(other) === trafficOf(parsed))) kept.push(rule);
+  }
+  const added = rules.filter(
+    (rule) => !written.has(trafficOf(rule)) && !target.records?.knows(rule.SecurityGroupRuleId ?? ""),
+  );
+  const peer = direction === "Ingress" ? "SourceSecurityGroupId" : "DestinationSecurityGroupId";
+  return [
+    ...kept,
+    ...added.map((rule) => ({ ...rule, CidrIp: rule.CidrIpv4, [peer]: rule.ReferencedGroupInfo?.GroupId })),
+  ];
+}
+
 export const SecurityGroup = declare(ec2, {
+  aliases: { GroupDescription: ["Description"] },
+  actual: async (found: Found<EC2, Group>) =>
+    readBack(found.target, {
+      SecurityGroupIngress: await actualRules(found, "Ingress"),
+      // Until the template has egress rules of its own, the group has the default ones.
+      SecurityGroupEgress:
+        objectsIn(found.properties.SecurityGroupEgress).length > 0 ? await actualRules(found, "Egress") : undefined,
+    }),
+  list: async (api) => (await api.describeSecurityGroups({})).SecurityGroups?.map(({ GroupId }) => GroupId) ?? [],
   async read({ api, id }) {
     const named = async (): Promise<object> => where({ "group-name": id, "vpc-id": await defaultVpcId(api) });
     return (await api.describeSecurityGroups(id.startsWith("sg-") ? { GroupIds: [id] } : await named()))

@@ -1,3 +1,4 @@
+import { allPages } from "../../../crds/pages.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
@@ -8,6 +9,11 @@ const ecr = service("ecr", () => import("@aws-sdk/client-ecr"), "ECR");
 
 const Repository = declare(ecr, {
   read: async ({ api, id }) => (await api.describeRepositories({ repositoryNames: [id] })).repositories?.[0],
+  list: (api) =>
+    allPages(async (nextToken) => {
+      const page = await api.describeRepositories({ nextToken });
+      return [page.repositories?.map(({ repositoryName }) => repositoryName), page.nextToken];
+    }),
   create: ({ send, resource }) => send("createRepository", { repositoryName: resource.name }),
   async update({ send, id: repositoryName, changed }) {
     if (changed("ImageScanningConfiguration")) await send("putImageScanningConfiguration", { repositoryName });

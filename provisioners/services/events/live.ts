@@ -19,7 +19,10 @@ const busOf = ({ target }: Call<EventBridge>): { EventBusName: string } => ({
 const targetIds = ({ Targets }: JsonObject): string[] => textsIn(objectsIn(Targets).map(({ Id = null }) => Id));
 
 const Rule = declare(events, {
-  read: (call) => call.api.describeRule({ ...busOf(call), Name: afterLast("|", call.id) }),
+  async read(call) {
+    const rule = await call.api.describeRule({ ...busOf(call), Name: afterLast("|", call.id) });
+    return { ...rule, Targets: (await call.api.listTargetsByRule({ ...busOf(call), Rule: rule.Name })).Targets };
+  },
   async create(call) {
     // moto fails on a bus that is not there.
     await call.api.describeEventBus({ Name: busOf(call).EventBusName });
@@ -36,7 +39,7 @@ const Rule = declare(events, {
   },
   async delete(found) {
     const rule = { ...busOf(found), Rule: found.current.Name };
-    const { Targets = [] } = await found.api.listTargetsByRule(rule);
+    const { Targets = [] } = found.current;
     if (Targets.length > 0) await found.api.removeTargets({ ...rule, Ids: Targets.map(({ Id = "" }) => Id) });
     await found.api.deleteRule({ ...busOf(found), Name: found.current.Name });
   },

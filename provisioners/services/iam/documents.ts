@@ -22,3 +22,11 @@ export function inCurrentLanguage(document: Json | undefined): string {
   const isOlder = isJsonObject(policy) && (policy.Version ?? "2008-10-17") === "2008-10-17";
   return documentText(isOlder ? { ...policy, Version: "2012-10-17" } : policy);
 }
+
+/** A document as IAM gives it, without what `inCurrentLanguage` did to the written one. */
+export function asWritten(given: string | undefined, written: Json | undefined): Json {
+  // AWS escapes it, and moto does not.
+  const [policy, original] = [parsed(given?.startsWith("%") ? decodeURIComponent(given) : given), parsed(written)];
+  if (!isJsonObject(policy) || !isJsonObject(original) || original.Version === "2012-10-17") return policy ?? null;
+  return JSON.parse(JSON.stringify({ ...policy, Version: original.Version })) as Json;
+}

@@ -7,7 +7,7 @@ import { unlessGone } from "../../backend/gone.js";
 import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
 import { objectsIn, textAt, textsIn } from "../../registry/values.js";
-import { inCurrentLanguage } from "./documents.js";
+import { asWritten, inCurrentLanguage } from "./documents.js";
 
 export const iam = service("iam", () => import("@aws-sdk/client-iam"), "IAM");
 
@@ -100,6 +100,22 @@ export async function setPolicies(kind: Kind, change: Change<IAM, Held>): Promis
       remove: (policy) => holder.remove(nameOf(policy)),
     },
   );
+}
+
+/** What other resources have put there is no drift, nor is a policy of AWS's that the backend never knew. */
+export async function actualPolicies(kind: Kind, { api, id, target, current }: Found<IAM, Held>): Promise<JsonObject> {
+  const { properties, records } = target;
+  const Policies = [];
+  for (const policy of objectsIn(properties.Policies)) {
+    const found = await new Holder(api, kind, id).get(textAt(policy, "PolicyName"));
+    if (found) Policies.push({ ...policy, PolicyDocument: asWritten(found.PolicyDocument, policy.PolicyDocument) });
+  }
+  const written = textsIn(properties.ManagedPolicyArns);
+  const ManagedPolicyArns = arnsIn(current).filter((arn) => written.includes(arn) || !records?.knows(arn));
+  for (const PolicyArn of written.filter((arn) => isAwsManaged(arn) && !ManagedPolicyArns.includes(arn))) {
+    if (!(await unlessGone(api.getPolicy({ PolicyArn })))) ManagedPolicyArns.push(PolicyArn);
+  }
+  return { Policies, ManagedPolicyArns };
 }
 
 export function unknownPoliciesNote({ properties, current }: Found<IAM, Held>): string | undefined {

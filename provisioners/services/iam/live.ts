@@ -1,18 +1,32 @@
 import type { IAM } from "@aws-sdk/client-iam";
+import { allPages } from "../../../crds/pages.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { reconcile } from "../../backend/values.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { textsIn } from "../../registry/values.js";
-import { documentText, inCurrentLanguage } from "./documents.js";
-import { type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
+import { asWritten, documentText, inCurrentLanguage } from "./documents.js";
+import { actualPolicies, type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
 import { inlinePolicy, ManagedPolicy, Policy } from "./policies.js";
 import { AccessKey, Group, User, UserToGroupAddition } from "./users.js";
 
-const Role = declare<IAM, Held & { RoleId?: string }>(iam, {
+const Role = declare<IAM, Held & { RoleId?: string; AssumeRolePolicyDocument?: string }>(iam, {
   read: async ({ api, id }) => ({
     ...(await api.getRole({ RoleName: id })).Role,
     ...(await new Holder(api, "Role", id).held()),
+  }),
+  list: (api) =>
+    allPages(async (Marker) => {
+      const page = await api.listRoles({ Marker });
+      return [page.Roles?.map(({ RoleName }) => RoleName), page.Marker];
+    }),
+  aliases: { PermissionsBoundary: ["PermissionsBoundary.PermissionsBoundaryArn"] },
+  actual: async (found) => ({
+    ...(await actualPolicies("Role", found)),
+    AssumeRolePolicyDocument: asWritten(
+      found.current.AssumeRolePolicyDocument,
+      found.properties.AssumeRolePolicyDocument,
+    ),
   }),
   create: ({ send, resource, properties, text }) =>
     send("createRole", {
@@ -47,6 +61,7 @@ const Role = declare<IAM, Held & { RoleId?: string }>(iam, {
 
 const InstanceProfile = declare(iam, {
   read: async ({ api, id }) => (await api.getInstanceProfile({ InstanceProfileName: id })).InstanceProfile,
+  actual: ({ current }) => ({ Roles: current.Roles?.map(({ RoleName = "" }) => RoleName) ?? [] }),
   create: ({ send, resource }) => send("createInstanceProfile", { InstanceProfileName: resource.name }),
   configure({ api, id: InstanceProfileName, properties, current }) {
     const actual = current.Roles?.map(({ RoleName }) => RoleName) ?? [];

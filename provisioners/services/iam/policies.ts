@@ -6,7 +6,7 @@ import type { Change } from "../../backend/declaration.js";
 import { type BackendType, declare } from "../../backend/provisioner.js";
 import { reconcile } from "../../backend/values.js";
 import { textAt, textsIn } from "../../registry/values.js";
-import { documentText } from "./documents.js";
+import { asWritten, documentText } from "./documents.js";
 import { Holder, iam, type Kind, KINDS } from "./holder.js";
 
 const MAX_VERSIONS = 5;
@@ -34,6 +34,9 @@ export const Policy = declare(iam, {
   read: ({ api, properties, text }) =>
     Promise.all(holdersIn(properties).map((placed) => holderAt(api, placed).get(text("PolicyName")))),
   isInEffect: (policies) => policies.every(Boolean),
+  actual: ({ current: [first], properties }) => ({
+    PolicyDocument: asWritten(first?.PolicyDocument, properties.PolicyDocument),
+  }),
   configure({ api, properties, previous }) {
     const copiesIn = (source: JsonObject): (Placed & { policy?: string })[] =>
       holdersIn(source).map((placed) => ({ ...placed, policy: textAt(source, "PolicyName") }));
@@ -56,6 +59,9 @@ export function inlinePolicy(kind: Kind): BackendType {
     holder(call).put(call.resource.name, call.properties.PolicyDocument);
   return declare(iam, {
     read: (call) => holder(call).get(call.resource.name),
+    actual: ({ current, properties }) => ({
+      PolicyDocument: asWritten(current.PolicyDocument, properties.PolicyDocument),
+    }),
     create: put,
     update: put,
     delete: (call) => holder(call).remove(call.resource.name),
@@ -90,6 +96,10 @@ function holdersOf(api: IAM, PolicyArn: string): Promise<Placed[]> {
 
 export const ManagedPolicy = declare(iam, {
   read: async ({ api, id }) => (await api.getPolicy({ PolicyArn: id })).Policy,
+  async actual({ api, id: PolicyArn, current, properties }) {
+    const { PolicyVersion } = await api.getPolicyVersion({ PolicyArn, VersionId: current.DefaultVersionId });
+    return { PolicyDocument: asWritten(PolicyVersion?.Document, properties.PolicyDocument) };
+  },
   async create({ send, resource, properties }) {
     await send("createPolicy", { PolicyName: resource.name, PolicyDocument: documentText(properties.PolicyDocument) });
   },

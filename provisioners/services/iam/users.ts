@@ -6,7 +6,7 @@ import { declare } from "../../backend/provisioner.js";
 import { reconcile } from "../../backend/values.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { textAt, textsIn } from "../../registry/values.js";
-import { type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
+import { actualPolicies, type Held, Holder, iam, setPolicies, unknownPoliciesNote } from "./holder.js";
 import { AS_SETTING } from "./policies.js";
 
 interface Membership {
@@ -42,6 +42,7 @@ export const User = declare(iam, {
     await api.updateUser({ UserName, NewPath: text("Path") ?? "/" });
     if (Tags.length > 0) await api.tagUser({ UserName, Tags });
   },
+  actual: (found) => actualPolicies("User", found),
   async configure(change) {
     const { api, id: UserName, properties, previous, changed } = change;
     const memberships = ({ Groups }: JsonObject): Membership[] =>
@@ -71,6 +72,7 @@ export const Group = declare<IAM, Held & { Arn?: string }>(iam, {
     ...(await new Holder(api, "Group", id).held()),
   }),
   create: ({ send, resource }) => send("createGroup", { GroupName: resource.name }),
+  actual: (found) => actualPolicies("Group", found),
   configure: (change) => setPolicies("Group", change),
   async delete({ api, id, current }) {
     await new Holder(api, "Group", id).strip(current);

@@ -1,4 +1,5 @@
 import type { Kinesis, MetricsName, StreamDescriptionSummary, StreamMode } from "@aws-sdk/client-kinesis";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
@@ -61,6 +62,12 @@ async function configure({ api, send, id: StreamName, ...change }: StreamChange)
 
 const Stream = declare(kinesis, {
   read: async ({ api, id }) => (await api.describeStreamSummary({ StreamName: id })).StreamDescriptionSummary,
+  list: (api) =>
+    allPages(async (NextToken) => {
+      const page = await api.listStreams({ NextToken });
+      return [page.StreamNames, page.NextToken];
+    }),
+  aliases: { Name: ["StreamName"], ShardCount: ["OpenShardCount"] },
   create(call) {
     const { StreamMode, shards: ShardCount } = capacityOf(call);
     return call.api.createStream({ StreamName: call.resource.name, ShardCount, StreamModeDetails: { StreamMode } });
@@ -71,6 +78,7 @@ const Stream = declare(kinesis, {
   tags: {
     add: ({ api, id }, Tags) => api.addTagsToStream({ StreamName: id, Tags }),
     remove: ({ api, id }, TagKeys) => api.removeTagsFromStream({ StreamName: id, TagKeys }),
+    list: async ({ api, id }) => (await api.listTagsForStream({ StreamName: id })).Tags ?? [],
   },
   defaults: { RetentionPeriodHours: 24 },
 });

@@ -1,22 +1,30 @@
+import type { KMS } from "@aws-sdk/client-kms";
 import { allPages } from "../../../crds/pages.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
+import { readBack } from "../../live/read-back.js";
 
 const kms = service("kms", () => import("@aws-sdk/client-kms"), "KMS");
+
+function keyIds(api: KMS): Promise<(string | undefined)[]> {
+  return allPages(async (Marker) => {
+    const page = await api.listKeys({ Marker });
+    return [page.Keys?.map(({ KeyId }) => KeyId), page.NextMarker];
+  });
+}
 
 const Key = declare(kms, {
   async read({ api, id }) {
     const { KeyMetadata: key } = await api.describeKey({ KeyId: id });
     return key?.KeyState === "PendingDeletion" ? undefined : key;
   },
-  async find({ api }) {
-    const keys = await allPages(async (Marker) => {
-      const page = await api.listKeys({ Marker });
-      return [page.Keys, page.NextMarker];
-    });
-    return keys.map(({ KeyId }) => KeyId);
-  },
+  actual: async ({ api, id: KeyId, target }) => ({
+    EnableKeyRotation: (await api.getKeyRotationStatus({ KeyId })).KeyRotationEnabled ?? false,
+    ...readBack(target, { KeyPolicy: (await api.getKeyPolicy({ KeyId, PolicyName: "default" })).Policy }),
+  }),
+  find: ({ api }) => keyIds(api),
+  list: keyIds,
   allowsTwins: true,
   create: async ({ send }) => (await send("createKey", {}, { rename: { Policy: "KeyPolicy" } })).KeyMetadata?.KeyId,
   async update({ api, send, id: KeyId, properties, changed }) {

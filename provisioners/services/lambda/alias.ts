@@ -16,5 +16,6 @@ export const lambdaAlias = partProvisioner<Properties, AliasConfiguration>({
   create: (lambda, properties) => lambda.createAlias(requestFor(properties)),
   update: (lambda, properties) => lambda.updateAlias(requestFor(properties)),
   remove: (lambda, properties) => lambda.deleteAlias(properties),
+  readable: ["Description", "FunctionVersion"],
   describe: ({ AliasArn = "" }) => ({ physicalId: AliasArn, attributes: { AliasArn } }),
 });

@@ -11,6 +11,7 @@ export const eventInvokeConfig = partProvisioner<PutFunctionEventInvokeConfigReq
   create: (lambda, properties) => lambda.putFunctionEventInvokeConfig(properties),
   update: (lambda, properties) => lambda.putFunctionEventInvokeConfig(properties),
   remove: (lambda, properties) => lambda.deleteFunctionEventInvokeConfig(properties),
+  readable: ["DestinationConfig", "MaximumEventAgeInSeconds", "MaximumRetryAttempts"],
   describe: (_made, target, connection) => ({
     physicalId: describeResource(target, typeModel(target.type)).ref,
     attributes: {},

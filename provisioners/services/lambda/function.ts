@@ -1,10 +1,12 @@
 import type { CreateFunctionRequest, Lambda, UpdateFunctionConfigurationRequest } from "@aws-sdk/client-lambda";
 import type { JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import { languageOf } from "../../../runner/protocol.js";
 import { lambdaClient } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError } from "../../live/errors.js";
 import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
+import { readBack } from "../../live/read-back.js";
 import { fromTagList } from "../../live/tag-lists.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { attributesOf } from "../../recorded/attributes.js";
@@ -80,7 +82,7 @@ async function update(lambda: Lambda, target: Target, previous: JsonObject): Pro
   const { properties } = target;
   const FunctionName = nameOf(target);
   const changed = (...keys: string[]): boolean => keys.some((key) => !sameValue(previous[key], properties[key]));
-  const { FunctionArn: Resource, DurableConfig } = await lambda.getFunctionConfiguration({ FunctionName });
+  const { FunctionArn, DurableConfig } = await lambda.getFunctionConfiguration({ FunctionName });
   if (changed(...Object.keys(UNSET))) {
     // Only its creation gives a durable function a longer timeout.
     const base = DurableConfig ? { ...previous, Timeout: 0 } : previous;
@@ -92,9 +94,29 @@ async function update(lambda: Lambda, target: Target, previous: JsonObject): Pro
     await lambda.updateFunctionCode({ ...(await codeOf(properties)), FunctionName, Architectures });
   }
   await setConcurrency(lambda, target, previous);
+  await retag(lambda, FunctionArn, target, previous);
+}
+
+async function retag(
+  lambda: Lambda,
+  Resource: string | undefined,
+  target: Target,
+  previous: JsonObject,
+): Promise<void> {
+  const { properties } = target;
   const TagKeys = droppedKeys(tagsIn(previous), tagsIn(properties));
   if (TagKeys.length > 0) await lambda.untagResource({ Resource, TagKeys });
   await lambda.tagResource({ Resource, Tags: { ...tagsIn(properties), ...systemTags(target) } });
+}
+
+/** Undefined if there is no such function. */
+async function readProperties(lambda: Lambda, target: Target): Promise<JsonObject | undefined> {
+  const found = await ifMade(lambda.getFunction({ FunctionName: nameOf(target) }));
+  if (!found) return undefined;
+  const { Configuration, Concurrency, Tags = {} } = found;
+  const Layers = Configuration?.Layers?.map(({ Arn }) => Arn);
+  const unset = Object.fromEntries([...Object.keys(UNSET), "ReservedConcurrentExecutions"].map((key) => [key, null]));
+  return { ...unset, ...readBack(target, { ...Configuration, ...Concurrency, Layers, Tags }) };
 }
 
 export function lambdaFunction(connection: Connection): Provisioner {
@@ -127,6 +149,20 @@ export function lambdaFunction(connection: Connection): Provisioner {
       const tags = await readTags(lambda, nameOf(target));
       if (tags && isOwnedBy(target, tags)) await ifMade(lambda.deleteFunction({ FunctionName: nameOf(target) }));
     },
+    async inspect(target) {
+      const properties = await readProperties(await lambdaClient(connection, target), target);
+      return properties && { ...provisioned(connection, target), properties };
+    },
+    async retag(target, previous) {
+      const lambda = await lambdaClient(connection, target);
+      const { FunctionArn } = await lambda.getFunctionConfiguration({ FunctionName: nameOf(target) });
+      await retag(lambda, FunctionArn, target, previous);
+    },
+    list: (location) =>
+      allPages(async (Marker) => {
+        const page = await (await lambdaClient(connection, location)).listFunctions({ Marker });
+        return [page.Functions?.map(({ FunctionName }) => FunctionName), page.NextMarker];
+      }),
     exists: async (location, name) => (await readTags(await lambdaClient(connection, location), name)) !== undefined,
   };
 }

@@ -1,6 +1,8 @@
 // What hangs on a function or a layer has no tags, so the owner's client tells whose it is.
 import type { Lambda } from "@aws-sdk/client-lambda";
+import { only } from "../../backend/values.js";
 import type { Connection } from "../../live/connection.js";
+import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { ifFound, ifMade, ownersClient } from "./client.js";
 
@@ -12,6 +14,8 @@ export interface Part<Properties, Made> {
   /** Absent where every change replaces it. */
   update?(lambda: Lambda, properties: Properties, target: Target): Promise<Made>;
   remove(lambda: Lambda, properties: Properties, made: Made): Promise<unknown>;
+  /** The properties that `find` gives back as they were written. */
+  readable?: string[];
   describe(made: Made, target: Target, connection: Connection): Provisioned;
 }
 
@@ -28,6 +32,16 @@ export function partProvisioner<Properties, Made>(
       tier: "built-in",
       create: (target) => provision(target, false),
       update: (target) => provision(target, true),
+      async inspect(target) {
+        const made = await ifMade(
+          part.find(await ownersClient(connection, target), target.properties as Properties, target),
+        );
+        if (made === undefined) return undefined;
+        return {
+          ...part.describe(made, target, connection),
+          properties: only(readBack(target, made), part.readable ?? []),
+        };
+      },
       async delete(target) {
         const lambda = await ownersClient(connection, target);
         const properties = target.properties as Properties;

@@ -16,6 +16,7 @@ export const lambdaUrl = partProvisioner<
   update: (lambda, properties) =>
     lambda.updateFunctionUrlConfig({ Cors: {}, InvokeMode: "BUFFERED", ...requestFor(properties) }),
   remove: (lambda, properties) => lambda.deleteFunctionUrlConfig(requestFor(properties)),
+  readable: ["AuthType", "Cors", "InvokeMode"],
   describe: ({ FunctionArn = "", FunctionUrl = "", InvokeMode }) => ({
     physicalId: FunctionArn,
     attributes: { FunctionArn, FunctionUrl },

@@ -1,4 +1,5 @@
 import type { CloudWatchLogs, LogGroup as Described } from "@aws-sdk/client-cloudwatch-logs";
+import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import { unlessGone } from "../../backend/gone.js";
 import { acceptHarmless } from "../../backend/harmless.js";
@@ -21,6 +22,11 @@ const arnOf = ({ arn }: Described): string | undefined => arn?.replace(/:\*$/, "
 
 const LogGroup = declare(logs, {
   read: ({ api, id }) => groupNamed(api, id),
+  list: (api) =>
+    allPages(async (nextToken) => {
+      const page = await api.describeLogGroups({ nextToken });
+      return [page.logGroups?.map(({ logGroupName }) => logGroupName), page.nextToken];
+    }),
   create: ({ api, resource, text }) => api.createLogGroup({ logGroupName: resource.name, kmsKeyId: text("KmsKeyId") }),
   async configure(change) {
     const { send, id: logGroupName, text, changed } = change;
@@ -32,6 +38,7 @@ const LogGroup = declare(logs, {
   tags: {
     add: ({ api, current }, tags) => api.tagResource({ resourceArn: arnOf(current), tags }),
     remove: ({ api, current }, tagKeys) => api.untagResource({ resourceArn: arnOf(current), tagKeys }),
+    list: async ({ api, current }) => (await api.listTagsForResource({ resourceArn: arnOf(current) })).tags ?? {},
   },
   limits: "Events do not expire. Policies, and a change of `KmsKeyId`, are not applied.",
 });

@@ -1,10 +1,12 @@
-import type { Organizations } from "@aws-sdk/client-organizations";
+import type { Organizations, ResourcePolicySummary } from "@aws-sdk/client-organizations";
 import { allPages } from "../../../crds/pages.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
-import { ignoring } from "../../live/errors.js";
+import type { Connection } from "../../live/connection.js";
+import { handlerError, ignoring } from "../../live/errors.js";
+import { delegate, type Provisioner } from "../../provisioner.js";
 import { textsIn } from "../../registry/values.js";
 
 const organizations = service("organizations", () => import("@aws-sdk/client-organizations"), "Organizations");
@@ -13,23 +15,23 @@ const rootOf = async (api: Organizations): Promise<string> => (await api.listRoo
 const parentOf = async (api: Organizations, ChildId: string): Promise<string> =>
   (await api.listParents({ ChildId })).Parents?.[0]?.Id ?? "";
 
-async function pathTo(api: Organizations, id: string): Promise<string> {
-  const above = id.startsWith("r-")
-    ? `${(await api.describeOrganization({})).Organization?.Id ?? ""}/`
-    : await pathTo(api, await parentOf(api, id));
-  return `${above}${id}/`;
-}
-
 const ifInUse = <T>(request: Promise<T>): Promise<T | undefined> =>
   ignoring(["AWSOrganizationsNotInUseException"], request);
 const byId = ({ id }: { id: string }): Record<string, string> => ({ ResourceId: id });
 
 const Organization = declare(organizations, {
-  async read({ api }) {
+  async read({ api, id }) {
     const described = await ifInUse(api.describeOrganization({}));
-    return described && { ...described.Organization, RootId: await rootOf(api) };
+    return described?.Organization?.MasterAccountId !== id
+      ? undefined
+      : { ...described.Organization, RootId: await rootOf(api) };
   },
   create: ({ send }) => send("createOrganization"),
+  update({ current, text }) {
+    if ((text("FeatureSet") ?? "ALL") !== current.FeatureSet)
+      throw handlerError("The feature set of an organization cannot be updated.", "InvalidRequest");
+    return Promise.resolve();
+  },
   delete: ({ api }) => api.deleteOrganization({}),
   attributes: ({ current }) => ({
     Arn: current.Arn,
@@ -42,14 +44,16 @@ const Organization = declare(organizations, {
 
 const OrganizationalUnit = declare(organizations, {
   async read({ api, id }) {
-    // moto says in XML that one is gone.
-    const described = await ignoring(["SyntaxError"], api.describeOrganizationalUnit({ OrganizationalUnitId: id }));
-    return described && { ...described.OrganizationalUnit, Path: await pathTo(api, id) };
+    const described = await ifInUse(api.describeOrganizationalUnit({ OrganizationalUnitId: id }));
+    return described && { ...described.OrganizationalUnit, ParentId: await parentOf(api, id) };
   },
-  find: async ({ send, text }) =>
-    (await send("listOrganizationalUnitsForParent")).OrganizationalUnits?.filter(
-      ({ Name }) => Name === text("Name"),
-    ).map(({ Id }) => Id) ?? [],
+  async find({ send, text }) {
+    const units = await allPages(async (NextToken) => {
+      const page = await send("listOrganizationalUnitsForParent", { NextToken });
+      return [page.OrganizationalUnits, page.NextToken];
+    });
+    return units.filter(({ Name }) => Name === text("Name")).map(({ Id }) => Id);
+  },
   create: async ({ send }) => (await send("createOrganizationalUnit")).OrganizationalUnit?.Id,
   update: ({ send, id }) => send("updateOrganizationalUnit", { OrganizationalUnitId: id }),
   delete: ({ api, id }) => api.deleteOrganizationalUnit({ OrganizationalUnitId: id }),
@@ -58,10 +62,12 @@ const OrganizationalUnit = declare(organizations, {
 });
 
 const Account = declare(organizations, {
-  read: async ({ api, id }) => ({
-    ...(await api.describeAccount({ AccountId: id })).Account,
-    path: await pathTo(api, id),
-  }),
+  async read({ api, id }) {
+    const described = await ifInUse(api.describeAccount({ AccountId: id }));
+    return (
+      described && { ...described.Account, AccountName: described.Account?.Name, ParentIds: [await parentOf(api, id)] }
+    );
+  },
   async find({ api, text }) {
     const accounts = await allPages(async (NextToken) => {
       const page = await api.listAccounts({ NextToken });
@@ -69,7 +75,18 @@ const Account = declare(organizations, {
     });
     return accounts.filter(({ Email }) => Email === text("Email")).map(({ Id }) => Id);
   },
-  create: async ({ send }) => (await send("createAccount")).CreateAccountStatus?.AccountId,
+  async create({ send }) {
+    const { AccountId, FailureReason } = (await send("createAccount")).CreateAccountStatus ?? {};
+    if (FailureReason) throw handlerError(`Account creation failed with reason [${FailureReason}].`, "InvalidRequest");
+    // Asking again finds the same request.
+    if (!AccountId) throw new Error("The account is still being made.");
+    return AccountId;
+  },
+  update({ changed }) {
+    if (changed("AccountName", "Email", "RoleName"))
+      throw handlerError("You cannot update an account's name, email or role name.", "InvalidRequest");
+    return Promise.resolve();
+  },
   async configure({ api, id, text }) {
     const [SourceParentId, DestinationParentId] = [await parentOf(api, id), text("ParentIds.0") ?? (await rootOf(api))];
     if (SourceParentId !== DestinationParentId)
@@ -78,28 +95,36 @@ const Account = declare(organizations, {
   // On AWS a closed account stays for 90 days, during which its organization cannot be deleted.
   delete: ({ api, id }) => api.removeAccountFromOrganization({ AccountId: id }),
   taggedAs: byId,
-  attributes: ({ current }) => ({
-    Arn: current.Arn,
-    Paths: [current.path],
-    State: current.Status,
-    Status: current.Status,
+  attributes: ({ current: { Arn, Paths, State, Status, JoinedMethod, JoinedTimestamp } }) => ({
+    Arn,
+    Paths,
+    State,
+    Status,
+    JoinedMethod,
+    JoinedTimestamp: JoinedTimestamp?.toISOString(),
   }),
-  limits: "In `open` mode its id works as an access key at once. A deleted one leaves the organization.",
 });
 
-async function targetsOf(api: Organizations, PolicyId: string): Promise<string[]> {
-  return (await api.listTargetsForPolicy({ PolicyId })).Targets?.map(({ TargetId = "" }) => TargetId) ?? [];
+function targetsOf(api: Organizations, PolicyId: string): Promise<string[]> {
+  return allPages(async (NextToken) => {
+    const page = await api.listTargetsForPolicy({ PolicyId, NextToken });
+    return [page.Targets?.map(({ TargetId = "" }) => TargetId), page.NextToken];
+  });
 }
 
 const Policy = declare(organizations, {
-  read: async ({ api, id }) => ({
-    ...(await api.describePolicy({ PolicyId: id })).Policy?.PolicySummary,
-    targets: await targetsOf(api, id),
-  }),
-  find: async ({ send, text }) =>
-    (await send("listPolicies", {}, { rename: { Filter: "Type" } })).Policies?.filter(
-      ({ Name }) => Name === text("Name"),
-    ).map(({ Id }) => Id) ?? [],
+  async read({ api, id }) {
+    const { Policy: policy } = (await ifInUse(api.describePolicy({ PolicyId: id }))) ?? {};
+    return policy && { ...policy.PolicySummary, Content: policy.Content, targets: await targetsOf(api, id) };
+  },
+  aliases: { TargetIds: ["targets"] },
+  async find({ send, text }) {
+    const policies = await allPages(async (NextToken) => {
+      const page = await send("listPolicies", { NextToken }, { rename: { Filter: "Type" } });
+      return [page.Policies, page.NextToken];
+    });
+    return policies.filter(({ Name }) => Name === text("Name")).map(({ Id }) => Id);
+  },
   create: async ({ send, text }) =>
     (await send("createPolicy", { Description: text("Description") ?? "" })).Policy?.PolicySummary?.Id,
   update: ({ send, id }) => send("updatePolicy", { PolicyId: id }),
@@ -122,7 +147,41 @@ const Policy = declare(organizations, {
   taggedAs: byId,
   attributes: ({ current }) => ({ Arn: current.Arn }),
   defaults: { Description: "" },
-  limits: "Stored, not enforced.",
+  note: () => "The policy is stored but not enforced.",
 });
 
-export const organizationsTypes = { Account, Organization, OrganizationalUnit, Policy };
+async function resourcePolicyOf(
+  api: Organizations,
+): Promise<(ResourcePolicySummary & { Content?: string }) | undefined> {
+  const { ResourcePolicy: policy } = (await ifInUse(api.describeResourcePolicy({}))) ?? {};
+  return policy && { ...policy.ResourcePolicySummary, Content: policy.Content };
+}
+
+const ResourcePolicy = declare(organizations, {
+  read: ({ api, id }) => resourcePolicyOf(api).then((policy) => (policy?.Id === id ? policy : undefined)),
+  find: async ({ api }) => [(await resourcePolicyOf(api))?.Id],
+  create: async ({ send }) => (await send("putResourcePolicy")).ResourcePolicy?.ResourcePolicySummary?.Id,
+  update: ({ send }) => send("putResourcePolicy"),
+  delete: ({ api }) => api.deleteResourcePolicy({}),
+  taggedAs: byId,
+  attributes: ({ current }) => ({ Arn: current.Arn }),
+  note: () => "The policy is stored but not enforced.",
+});
+
+/** They are declared as a backend's types are, but the service is the gateway's own. */
+export const ORGANIZATIONS_PROVISIONERS = Object.entries({
+  Account,
+  Organization,
+  OrganizationalUnit,
+  Policy,
+  ResourcePolicy,
+}).map(([name, declared]) => {
+  const type = `AWS::Organizations::${name}`;
+  return [
+    type,
+    (connection: Connection): Provisioner => ({
+      ...delegate(declared.provisioner(connection, type)),
+      tier: "built-in",
+    }),
+  ] as const;
+});

@@ -4,6 +4,7 @@ import type { S3 } from "@aws-sdk/client-s3";
 import { s3Client } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring } from "../../live/errors.js";
+import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { recordedProvisioner } from "../../recorded/provisioner.js";
 import { textAt } from "../../registry/values.js";
@@ -64,6 +65,11 @@ export function bucketPolicyProvisioner(connection: Connection): Provisioner {
       return put(s3, target, await recorded.create(target));
     },
     update: async (target, previous) => put(await clientFor(target), target, await recorded.update(target, previous)),
+    async inspect(target) {
+      const PolicyDocument = await readPolicy(await clientFor(target), bucketOf(target));
+      if (PolicyDocument === undefined) return undefined;
+      return { ...(await recorded.update(target, {})), note: NOTE, properties: readBack(target, { PolicyDocument }) };
+    },
     async delete(target) {
       const Bucket = bucketOf(target);
       if (bucketNameFault(Bucket)) return;

@@ -4,12 +4,14 @@ import { s3Client } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring } from "../../live/errors.js";
 import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
-import type { Provisioner, Target } from "../../provisioner.js";
+import { tagsAsWritten, trusted, verifiedProperties } from "../../live/read-back.js";
+import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { recordedProvisioner } from "../../recorded/provisioner.js";
 import { objectsIn, textAt } from "../../registry/values.js";
 import { configureBucket } from "./bucket-configuration.js";
 import { asApi } from "./bucket-documents.js";
 import { bucketNote } from "./bucket-note.js";
+import { readBucket } from "./bucket-reading.js";
 import { bucketNameFault } from "./bucket.js";
 
 function tagsIn(properties: JsonObject): Tags {
@@ -64,23 +66,49 @@ async function ensureOwnBucket(s3: S3, Bucket: string, target: Target): Promise<
 
 export function bucketProvisioner(connection: Connection): Provisioner {
   const recorded = recordedProvisioner("AWS::S3::Bucket");
+  const configure = async (
+    s3: S3,
+    described: Provisioned,
+    target: Target,
+    previous: JsonObject,
+  ): Promise<Provisioned> => {
+    const { physicalId, attributes } = described;
+    await updateTags(s3, physicalId, target, previous);
+    await configureBucket(s3, physicalId, target.properties, previous);
+    const verified = verifiedProperties(target, await readBucket(s3, physicalId, target, { writtenOnly: true }));
+    return { physicalId, attributes, verified, note: bucketNote(connection, target.properties) };
+  };
   return {
     tier: "built-in",
     async create(target) {
-      const { physicalId, attributes } = await recorded.create(target);
+      const described = await recorded.create(target);
       const s3 = await s3Client(connection, target);
-      await ensureOwnBucket(s3, physicalId, target);
-      // An external store may have passed over the tags in CreateBucket.
-      await updateTags(s3, physicalId, target, {});
-      await configureBucket(s3, physicalId, target.properties, {});
-      return { physicalId, attributes, note: bucketNote(connection, target.properties) };
+      await ensureOwnBucket(s3, described.physicalId, target);
+      // The tags too: an external store may have passed over those in CreateBucket.
+      return configure(s3, described, target, {});
     },
-    async update(target, previous) {
-      const { physicalId, attributes } = await recorded.update(target, previous);
+    update: async (target, previous) =>
+      configure(await s3Client(connection, target), await recorded.update(target, previous), target, previous),
+    async inspect(target) {
+      const Bucket = target.physicalId ?? "";
       const s3 = await s3Client(connection, target);
-      await updateTags(s3, physicalId, target, previous);
-      await configureBucket(s3, physicalId, target.properties, previous);
-      return { physicalId, attributes, note: bucketNote(connection, target.properties) };
+      const tags = bucketNameFault(Bucket) ? undefined : await ignoring(["NoSuchBucket"], readTags(s3, Bucket));
+      if (!tags) return undefined;
+      const properties = { ...trusted(target, await readBucket(s3, Bucket, target)), ...tagsAsWritten(target, tags) };
+      return {
+        physicalId: Bucket,
+        attributes: (await recorded.update(target, {})).attributes,
+        properties,
+        verified: [],
+      };
+    },
+    retag: async (target, previous) =>
+      updateTags(await s3Client(connection, target), target.physicalId ?? "", target, previous),
+    async list(location) {
+      const { Buckets = [] } = await (
+        await s3Client(connection, location)
+      ).listBuckets({ BucketRegion: location.region });
+      return Buckets.map(({ Name }) => Name);
     },
     async delete(target) {
       const Bucket = target.physicalId ?? target.name ?? "";

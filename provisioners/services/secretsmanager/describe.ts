@@ -6,13 +6,26 @@ import { fromTagList } from "../../live/tag-lists.js";
 export interface Described {
   arn: string;
   tags: Tags;
+  settings: Record<"Name" | "Description" | "KmsKeyId", string | null>;
   /** It is in its recovery window. */
   deleted: boolean;
 }
 
 export async function describeSecret(client: SecretsManager, SecretId: string): Promise<Described> {
-  const { ARN = "", Tags, DeletedDate } = await client.describeSecret({ SecretId });
-  return { arn: ARN, tags: fromTagList(Tags), deleted: DeletedDate !== undefined };
+  const {
+    ARN = "",
+    Tags,
+    DeletedDate,
+    Name = null,
+    Description = null,
+    KmsKeyId = null,
+  } = await client.describeSecret({ SecretId });
+  return {
+    arn: ARN,
+    tags: fromTagList(Tags),
+    settings: { Name, Description, KmsKeyId },
+    deleted: DeletedDate !== undefined,
+  };
 }
 
 /** An id that the service would refuse names nothing. */

@@ -2,6 +2,7 @@ import type { JsonObject } from "../../../crds/json.js";
 import { secretsManagerClient } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError } from "../../live/errors.js";
+import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { isTrue } from "../../registry/values.js";
 import { Claim, provisionedOn } from "./claim.js";
@@ -28,6 +29,14 @@ export function secretResourcePolicy(connection: Connection): Provisioner {
     tier: "built-in",
     create: (target) => put(connection, target),
     update: (target, previous) => put(connection, target, previous),
+    async inspect(target) {
+      const client = await secretsManagerClient(connection, target);
+      const secret = await new Claim(client, target, "policy").heldSecret();
+      const { ResourcePolicy } = secret ? await client.getResourcePolicy({ SecretId: secret.arn }) : {};
+      return secret && ResourcePolicy
+        ? { ...provisionedOn(secret), properties: readBack(target, { ResourcePolicy }) }
+        : undefined;
+    },
     async delete(target) {
       const client = await secretsManagerClient(connection, target);
       const claim = new Claim(client, target, "policy");

@@ -1,8 +1,11 @@
+import type { SecretsManager } from "@aws-sdk/client-secrets-manager";
 import type { JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import { secretsManagerClient } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring } from "../../live/errors.js";
 import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
+import { tagsAsWritten } from "../../live/read-back.js";
 import { fromTagList, toTagList } from "../../live/tag-lists.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { objectsIn, textAt } from "../../registry/values.js";
@@ -30,6 +33,18 @@ function provisioned({ properties }: Target, arn: string): Provisioned {
   return { physicalId: arn, attributes: { Id: arn }, note };
 }
 
+async function changeTags(
+  client: SecretsManager,
+  SecretId: string,
+  target: Target,
+  previous: JsonObject,
+): Promise<void> {
+  const tags = tagsIn(target.properties);
+  const TagKeys = droppedKeys(tagsIn(previous), tags);
+  if (TagKeys.length > 0) await client.untagResource({ SecretId, TagKeys });
+  await client.tagResource({ SecretId, Tags: toTagList(tags) });
+}
+
 export function secret(connection: Connection): Provisioner {
   return {
     tier: "built-in",
@@ -52,10 +67,7 @@ export function secret(connection: Connection): Provisioner {
       const version = (await needsNewVersion(client, SecretId, target, previous))
         ? await newVersion(client, target)
         : {};
-      const tags = tagsIn(target.properties);
-      const TagKeys = droppedKeys(tagsIn(previous), tags);
-      if (TagKeys.length > 0) await client.untagResource({ SecretId, TagKeys });
-      await client.tagResource({ SecretId, Tags: toTagList(tags) });
+      await changeTags(client, SecretId, target, previous);
       // After the template's tags, so that a refused one costs no password.
       await client.updateSecret({ ...settingsOf(target, previous), ...version, SecretId });
       await client.tagResource({ SecretId, Tags: toTagList(systemTags(target)) });
@@ -67,6 +79,24 @@ export function secret(connection: Connection): Provisioner {
       if (!found || !isOwnedBy(target, found.tags)) return;
       await client.deleteSecret({ SecretId: found.arn, ForceDeleteWithoutRecovery: true });
     },
+    async inspect(target) {
+      const found = await findSecret(await secretsManagerClient(connection, target), idOf(target));
+      if (!found || found.deleted) return undefined;
+      return {
+        ...provisioned(target, found.arn),
+        properties: { ...found.settings, ...tagsAsWritten(target, found.tags) },
+      };
+    },
+    async retag(target, previous) {
+      const client = await secretsManagerClient(connection, target);
+      await changeTags(client, idOf(target), target, previous);
+      await client.tagResource({ SecretId: idOf(target), Tags: toTagList(systemTags(target)) });
+    },
+    list: (location) =>
+      allPages(async (NextToken) => {
+        const page = await (await secretsManagerClient(connection, location)).listSecrets({ NextToken });
+        return [page.SecretList?.map(({ ARN }) => ARN), page.NextToken];
+      }),
     exists: async (location, name) =>
       (await findSecret(await secretsManagerClient(connection, location), name)) !== undefined,
   };

@@ -40,6 +40,11 @@ const addressOf = ({ Protocol, Endpoint }: Listed | JsonObject): string => JSON.
 
 const Topic = declare(sns, {
   read: async ({ api, id }) => (await api.getTopicAttributes({ TopicArn: id })).Attributes,
+  list: (api) =>
+    allPages(async (NextToken) => {
+      const page = await api.listTopics({ NextToken });
+      return [page.Topics?.map(({ TopicArn }) => TopicArn), page.NextToken];
+    }),
   create({ api, resource, properties }) {
     const fifo = properties.FifoTopic === true && { FifoTopic: "true" };
     return api.createTopic({ Name: resource.name, Attributes: { ...fifo } });
@@ -65,6 +70,7 @@ const Topic = declare(sns, {
   tags: {
     add: ({ api, id }, tags) => api.tagResource({ ResourceArn: id, Tags: toTagList(tags) }),
     remove: ({ api, id }, TagKeys) => api.untagResource({ ResourceArn: id, TagKeys }),
+    list: async ({ api, id }) => (await api.listTagsForResource({ ResourceArn: id })).Tags ?? [],
   },
   defaults: TOPIC_DEFAULTS,
 });

@@ -1,3 +1,4 @@
+import { allPages } from "../../../crds/pages.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { sharedPolicy } from "../../backend/shared-policy.js";
@@ -25,6 +26,11 @@ const SETTINGS = Object.keys(DEFAULTS);
 const Queue = declare(sqs, {
   read: async ({ api, id }) => (await api.getQueueAttributes({ QueueUrl: id, AttributeNames: ["All"] })).Attributes,
   find: async ({ api, resource }) => [(await api.getQueueUrl({ QueueName: resource.name })).QueueUrl],
+  list: (api) =>
+    allPages(async (NextToken) => {
+      const page = await api.listQueues({ NextToken });
+      return [page.QueueUrls, page.NextToken];
+    }),
   async create({ api, resource, properties }) {
     // SQS refuses FifoQueue=false.
     const Attributes = {
@@ -41,6 +47,7 @@ const Queue = declare(sqs, {
   tags: {
     add: ({ api, id }, Tags) => api.tagQueue({ QueueUrl: id, Tags }),
     remove: ({ api, id }, TagKeys) => api.untagQueue({ QueueUrl: id, TagKeys }),
+    list: async ({ api, id }) => (await api.listQueueTags({ QueueUrl: id })).Tags ?? {},
   },
   defaults: DEFAULTS,
 });

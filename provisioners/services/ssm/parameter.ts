@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ParameterTier, ParameterType, PutParameterRequest, SSM } from "@aws-sdk/client-ssm";
 import type { JsonObject } from "../../../crds/json.js";
+import { allPages } from "../../../crds/pages.js";
 import { ssmClient } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring } from "../../live/errors.js";
 import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
+import { tagsAsWritten } from "../../live/read-back.js";
 import { fromTagList, toTagList } from "../../live/tag-lists.js";
-import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
+import type { Inspected, Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { attributesOf } from "../../recorded/attributes.js";
 import { describeResource } from "../../recorded/resource.js";
 import { typeModel } from "../../registry/type-model.js";
@@ -91,6 +93,34 @@ async function isCurrent(ssm: SSM, request: PutParameterRequest): Promise<boolea
   );
 }
 
+async function retag(ssm: SSM, target: Target, previous: JsonObject): Promise<void> {
+  const resource = { ResourceType: "Parameter", ResourceId: nameOf(target) } as const;
+  const tags = tagsIn(target.properties);
+  const TagKeys = droppedKeys(tagsIn(previous), tags);
+  if (TagKeys.length > 0) await ssm.removeTagsFromResource({ ...resource, TagKeys });
+  await ssm.addTagsToResource({ ...resource, Tags: toTagList({ ...tags, ...systemTags(target) }) });
+}
+
+async function inspect(ssm: SSM, target: Target): Promise<Inspected | undefined> {
+  const Name = nameOf(target);
+  const tags = await readTags(ssm, Name);
+  if (!tags) return undefined;
+  const { Type = null, Value = null, DataType = null } = (await ssm.getParameter({ Name })).Parameter ?? {};
+  const { Parameters } = await ssm.describeParameters({ ParameterFilters: [{ Key: "Name", Values: [Name] }] });
+  const { Description = null, AllowedPattern = null, Tier = null } = Parameters?.[0] ?? {};
+  const chosenBySsm = target.properties.Tier === "Intelligent-Tiering";
+  const properties = {
+    Type,
+    Value,
+    DataType,
+    Description,
+    AllowedPattern,
+    ...(!chosenBySsm && { Tier }),
+    ...tagsAsWritten(target, tags),
+  };
+  return { ...provisioned({ ...target, properties: { Name, Type, Value } }), properties };
+}
+
 export function ssmParameter(connection: Connection): Provisioner {
   return {
     tier: "built-in",
@@ -107,11 +137,7 @@ export function ssmParameter(connection: Connection): Provisioner {
       const ssm = await ssmClient(connection, target);
       const request = requestFor(target, previous);
       if (!(await isCurrent(ssm, request))) await ssm.putParameter({ ...request, Overwrite: true });
-      const resource = { ResourceType: "Parameter", ResourceId: request.Name } as const;
-      const tags = tagsIn(target.properties);
-      const TagKeys = droppedKeys(tagsIn(previous), tags);
-      if (TagKeys.length > 0) await ssm.removeTagsFromResource({ ...resource, TagKeys });
-      await ssm.addTagsToResource({ ...resource, Tags: toTagList({ ...tags, ...systemTags(target) }) });
+      await retag(ssm, target, previous);
       return provisioned(target);
     },
     async delete(target) {
@@ -119,6 +145,13 @@ export function ssmParameter(connection: Connection): Provisioner {
       if (!(await isMadeBy(ssm, target))) return;
       await ignoring(["ParameterNotFound"], ssm.deleteParameter({ Name: nameOf(target) }));
     },
+    inspect: async (target) => inspect(await ssmClient(connection, target), target),
+    retag: async (target, previous) => retag(await ssmClient(connection, target), target, previous),
+    list: (location) =>
+      allPages(async (NextToken) => {
+        const page = await (await ssmClient(connection, location)).describeParameters({ NextToken });
+        return [page.Parameters?.map(({ Name }) => Name), page.NextToken];
+      }),
     exists: async (location, name) => (await readTags(await ssmClient(connection, location), name)) !== undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { SFN } from "@aws-sdk/client-sfn";
+import { allPages } from "../../../crds/pages.js";
 import { substituteDefinition } from "../../../crds/state-machines.js";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
@@ -35,6 +36,12 @@ async function definitionOf(call: Call<SFN>): Promise<string> {
 
 const StateMachine = declare(states, {
   read: ({ api, id }) => api.describeStateMachine({ stateMachineArn: id }),
+  list: (api) =>
+    allPages(async (nextToken) => {
+      const page = await api.listStateMachines({ nextToken });
+      return [page.stateMachines?.map(({ stateMachineArn }) => stateMachineArn), page.nextToken];
+    }),
+  aliases: { Definition: ["definition"], DefinitionString: ["definition"], StateMachineName: ["name"] },
   async create(call) {
     const given = { name: call.resource.name, definition: await definitionOf(call) };
     await call.send("createStateMachine", given, { rename: { type: "StateMachineType" } });
@@ -46,6 +53,7 @@ const StateMachine = declare(states, {
     add: ({ api, id }, tags) =>
       api.tagResource({ resourceArn: id, tags: Object.entries(tags).map(([key, value]) => ({ key, value })) }),
     remove: ({ api, id }, tagKeys) => api.untagResource({ resourceArn: id, tagKeys }),
+    list: async ({ api, id }) => (await api.listTagsForResource({ resourceArn: id })).tags ?? [],
   },
   attributes: ({ current }) => ({ StateMachineRevisionId: current.revisionId }),
   defaults: {

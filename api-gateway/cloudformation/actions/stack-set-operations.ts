@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import type * as api from "@aws-sdk/client-cloudformation";
+import { STACK_SETS } from "../../../crds/kinds.js";
+import { retryOnConflict } from "../../../crds/kube/errors.js";
+import type { StackSet } from "../../../crds/schemas/stack-set.js";
+import { rolesOf } from "../../../operator/engine/stack-sets/roles.js";
+import {
+  isUnfinished,
+  pendingSetRequests,
+  siteKey,
+  withSetRequest,
+} from "../../../operator/engine/stack-sets/state.js";
+import { AwsError } from "../../errors.js";
+import { page } from "../../protocols/paging.js";
+import type { Context } from "../../service.js";
+import { follow } from "../settling.js";
+import { requireOperation, requireSet, setIdOf, startOperation, stateOf } from "../stack-sets/sets.js";
+import { toOperation } from "../stack-sets/shapes.js";
+
+export function DetectStackSetDrift(
+  input: api.DetectStackSetDriftInput,
+  caller: Context,
+): Promise<api.DetectStackSetDriftOutput> {
+  return startOperation(caller, input, () => Promise.resolve({ action: "DetectDrift" }));
+}
+
+export function StopStackSetOperation(input: api.StopStackSetOperationInput, caller: Context): Promise<void> {
+  return retryOnConflict(async () => {
+    const { context, set, state } = await requireSet(caller, input);
+    const operation = requireOperation(state, input.OperationId);
+    if (!isUnfinished(operation))
+      throw new AwsError(
+        "InvalidOperationException",
+        `Operation ${operation.id} is ${operation.status}, and cannot be stopped`,
+      );
+    await context.client.update(
+      STACK_SETS,
+      withSetRequest(set, { id: randomUUID(), action: "Stop", operationId: operation.id }),
+    );
+  });
+}
+
+/** Held, like a stack, until the operation ends or one of its stacks waits. */
+export async function DescribeStackSetOperation(
+  input: api.DescribeStackSetOperationInput,
+  caller: Context,
+): Promise<api.DescribeStackSetOperationOutput> {
+  const { context, set, state } = await requireSet(caller, input);
+  let operation = requireOperation(state, input.OperationId);
+  if (isUnfinished(operation)) {
+    const isDone = (latest: StackSet): boolean => {
+      const { busy, waiting, operation: current } = latest.status ?? {};
+      return (
+        pendingSetRequests(latest).length === 0 && (!busy || waiting === true || current?.id !== input.OperationId)
+      );
+    };
+    const latest = await follow(context, STACK_SETS, set, {
+      isDone,
+      timeoutMs: context.account.settings.settleSeconds * 1000,
+    });
+    operation = requireOperation(await stateOf(context, latest ?? set), input.OperationId);
+  }
+  return {
+    StackSetOperation: {
+      ...toOperation(operation),
+      ...rolesOf(state.definition, context.location),
+      StackSetId: setIdOf(set),
+    },
+  };
+}
+
+export async function ListStackSetOperations(
+  input: api.ListStackSetOperationsInput,
+  caller: Context,
+): Promise<api.ListStackSetOperationsOutput> {
+  const { operations } = (await requireSet(caller, input)).state;
+  // Those that one step has queued share their time.
+  const keyed = operations.map((operation) => ({
+    operation,
+    key:
+      operation.createdAt +
+      String(operations.filter(({ createdAt }) => createdAt === operation.createdAt).indexOf(operation)),
+  }));
+  const { items, NextToken } = page(keyed, input.NextToken, {
+    keyOf: ({ key }) => key,
+    descending: true,
+    size: input.MaxResults,
+  });
+  return { Summaries: items.map(({ operation }) => toOperation(operation)), NextToken };
+}
+
+export async function ListStackSetOperationResults(
+  input: api.ListStackSetOperationResultsInput,
+  caller: Context,
+): Promise<api.ListStackSetOperationResultsOutput> {
+  const operation = requireOperation((await requireSet(caller, input)).state, input.OperationId);
+  const wanted = operation.items.filter(({ status }) =>
+    (input.Filters ?? []).every(({ Values = status }) => Values === status),
+  );
+  const { items, NextToken } = page(wanted, input.NextToken, { keyOf: siteKey, size: input.MaxResults });
+  const AccountGateResult = { Status: "SKIPPED" as const, StatusReason: "Stackyard: account gates are not run." };
+  const Summaries = items.map(({ account, region, status, reason, unitId = "" }) => ({
+    Account: account,
+    Region: region,
+    Status: status,
+    StatusReason: reason,
+    OrganizationalUnitId: unitId,
+    AccountGateResult,
+  }));
+  return { Summaries, NextToken };
+}

@@ -1,0 +1,251 @@
+import { randomUUID } from "node:crypto";
+import type * as api from "@aws-sdk/client-cloudformation";
+import { STACK_SETS } from "../../../crds/kinds.js";
+import { KubeError, retryOnConflict } from "../../../crds/kube/errors.js";
+import { stackObjectNames } from "../../../crds/names.js";
+import { STACK_SET_FINALIZER, type StackSet, type StackSetDefinitionSpec } from "../../../crds/schemas/stack-set.js";
+import { Refusal } from "../../../operator/engine/errors.js";
+import { parseArn } from "../../../operator/engine/identity.js";
+import type { ParameterValue } from "../../../operator/engine/plan/parameters.js";
+import { checkDefinition, isServiceManaged } from "../../../operator/engine/stack-sets/checks.js";
+import { lowerCased } from "../../../operator/engine/stack-sets/inputs.js";
+import { rolesOf } from "../../../operator/engine/stack-sets/roles.js";
+import { setNameOf } from "../../../operator/engine/stack-sets/state.js";
+import { parseHeader, parseTemplate } from "../../../operator/engine/template/parse.js";
+import { Hidden } from "../../../operator/engine/values.js";
+import { resourceType } from "../../../provisioners/registry/index.js";
+import { AwsError } from "../../errors.js";
+import { page } from "../../protocols/paging.js";
+import type { Context } from "../../service.js";
+import { storedTemplate, templateText } from "../documents.js";
+import { keptHidden, readParameters, readRole, readTags } from "../inputs.js";
+import { follow } from "../settling.js";
+import { toTags } from "../shapes.js";
+import { readTargets, storeValues } from "../stack-sets/inputs.js";
+import {
+  administered,
+  checkIdle,
+  checkInstancesExist,
+  deletedSets,
+  findSet,
+  type Found,
+  isVisible,
+  liveSets,
+  organizationView,
+  requireSet,
+  setArnOf,
+  type SetContext,
+  setIdOf,
+  startOperation,
+  stateOf,
+} from "../stack-sets/sets.js";
+import { lastDriftCheck, toDriftDetails, toParameters, toSetSummary } from "../stack-sets/shapes.js";
+import { MISSING, requireLiveStack, stateOf as stackStateOf } from "../stacks.js";
+
+const REMOVAL_MS = 5000;
+
+type DefinitionInput = Omit<api.CreateStackSetInput, "StackSetName">;
+
+interface Basis {
+  text: string;
+  /** What a call leaves out is kept from here, except for parameters and capabilities. */
+  spec?: StackSetDefinitionSpec;
+  parameters?: ParameterValue[];
+}
+
+function permissionsOf(input: DefinitionInput, earlier: StackSetDefinitionSpec): StackSetDefinitionSpec {
+  const permissionModel = input.PermissionModel ?? earlier.permissionModel;
+  const kept = isServiceManaged({ permissionModel }) === isServiceManaged(earlier) ? earlier : {};
+  return {
+    permissionModel,
+    administrationRoleARN: readRole(input.AdministrationRoleARN) ?? kept.administrationRoleARN,
+    executionRoleName: input.ExecutionRoleName ?? kept.executionRoleName,
+    autoDeployment: input.AutoDeployment ? lowerCased(input.AutoDeployment) : kept.autoDeployment,
+  };
+}
+
+/** Checks it, and then stores its template and its hidden parameters. */
+async function definitionOf(
+  context: SetContext,
+  input: DefinitionInput,
+  { text, spec: earlier = {}, parameters: previous }: Basis,
+): Promise<StackSetDefinitionSpec> {
+  const spec = {
+    ...permissionsOf(input, earlier),
+    description: input.Description ?? earlier.description,
+    capabilities: input.Capabilities,
+    tags: readTags(input.Tags) ?? earlier.tags,
+    managedExecution: input.ManagedExecution?.Active ?? earlier.managedExecution,
+  };
+  if (context.isDelegated && !isServiceManaged(spec))
+    throw new Refusal("A delegated administrator can have only SERVICE_MANAGED stack sets");
+  const template = parseTemplate(text);
+  const values = readParameters(input.Parameters, previous);
+  checkDefinition(spec, template, values, { types: resourceType, view: await organizationView(context) });
+  const { plain, secret } = await storeValues(context, template, values, keptHidden(input.Parameters, previous));
+  const templateRef = await context.templates.put(await context.account.namespaceForWriting(), text);
+  return { ...spec, template: undefined, templateRef, parameters: plain, parametersFrom: secret };
+}
+
+/** A set that is made from a stack takes its template and parameters. */
+async function definitionFrom(
+  caller: Context,
+  context: SetContext,
+  input: api.CreateStackSetInput,
+): Promise<StackSetDefinitionSpec> {
+  const { StackId, TemplateBody, TemplateURL } = input;
+  if (StackId === undefined) return definitionOf(context, input, { text: await templateText(caller, input) });
+  if (TemplateBody ?? TemplateURL) throw new Refusal("You cannot specify both StackId and a template");
+  const region = parseArn("stack", StackId)?.region ?? caller.location.region;
+  const stack = await requireLiveStack(
+    { ...caller, location: { ...caller.location, region } },
+    StackId,
+    MISSING.withId,
+  );
+  const { stable, capabilities } = await stackStateOf(caller, stack);
+  const Parameters = stable?.parameters.map(({ key }) => ({ ParameterKey: key, UsePreviousValue: true }));
+  const text = await templateText(caller, { UsePreviousTemplate: true }, stack);
+  return definitionOf(
+    context,
+    { Parameters, Capabilities: capabilities, ...input },
+    { text, parameters: stable?.parameters },
+  );
+}
+
+export async function CreateStackSet(
+  input: api.CreateStackSetInput,
+  caller: Context,
+): Promise<api.CreateStackSetOutput> {
+  const { StackSetName: stackSetName = "", ClientRequestToken: token, StackId } = input;
+  const context = await administered(caller, input);
+  const {
+    client,
+    account,
+    location: { region },
+  } = context;
+  return retryOnConflict(async () => {
+    const existing = (await liveSets(context)).find((set) => setNameOf(set) === stackSetName);
+    if (existing && token !== undefined && existing.spec.token === token) return { StackSetId: setIdOf(existing) };
+    if (existing) throw new AwsError("NameAlreadyExistsException", "StackSet already exists.", 409);
+    const requests =
+      StackId === undefined ? undefined : [{ id: randomUUID(), action: "Import" as const, stackIds: [StackId] }];
+    const spec = { ...(await definitionFrom(caller, context, input)), stackSetName, region, token, requests };
+    const namespace = await account.namespaceForWriting();
+    for (const name of stackObjectNames(region, stackSetName)) {
+      const holder = await client.get(STACK_SETS, namespace, name);
+      if (holder && (holder.spec.region !== region || setNameOf(holder) !== stackSetName)) continue;
+      // Left out where it can be, so that a manifest with the same name applies over it.
+      const draft = {
+        metadata: { namespace, name, finalizers: [STACK_SET_FINALIZER] },
+        spec: { ...spec, stackSetName: name === stackSetName ? undefined : stackSetName },
+      };
+      return { StackSetId: setIdOf(await client.create(STACK_SETS, draft)) };
+    }
+    throw new KubeError(422, `other StackSets have taken the object names for ${stackSetName}`);
+  });
+}
+
+async function basisOf(
+  caller: Context,
+  input: api.UpdateStackSetInput,
+  { context, set: { metadata, spec } }: Found,
+): Promise<Basis> {
+  const isPrevious = input.UsePreviousTemplate && (input.TemplateBody ?? input.TemplateURL) === undefined;
+  const text = isPrevious
+    ? (spec.template ?? (await storedTemplate(context, metadata.namespace, spec.templateRef)))
+    : await templateText(caller, input);
+  const hidden =
+    spec.parametersFrom === undefined ? {} : await context.vault.get(metadata.namespace, spec.parametersFrom);
+  const parameters = [
+    ...Object.entries(hidden ?? {}).map(([key, value]) => ({ key, value: new Hidden(value) })),
+    ...Object.entries(spec.parameters ?? {}).map(([key, value]) => ({ key, value })),
+  ];
+  return { text, spec, parameters };
+}
+
+export async function UpdateStackSet(
+  input: api.UpdateStackSetInput,
+  caller: Context,
+): Promise<api.UpdateStackSetOutput> {
+  const targets = await readTargets(caller, input);
+  return startOperation(caller, input, async (found) => {
+    const { context, set, state } = found;
+    if (input.Accounts ?? input.DeploymentTargets ?? input.Regions) await checkInstancesExist(found, targets);
+    const changes = await definitionOf(context, input, await basisOf(caller, input, found));
+    if (isServiceManaged(changes) !== isServiceManaged(set.spec) && state.instances.length > 0)
+      throw new Refusal("PermissionModel cannot be modified while the stack set has stack instances");
+    return { ...targets, action: "Update", changes };
+  });
+}
+
+export function DeleteStackSet(input: api.DeleteStackSetInput, caller: Context): Promise<void> {
+  return retryOnConflict(async () => {
+    const found = await findSet(caller, input);
+    if (!found || found.state.deletedAt) return;
+    const { context, set, state } = found;
+    checkIdle(found);
+    if (state.instances.length > 0) throw new AwsError("StackSetNotEmptyException", "StackSet is not empty", 409);
+    await context.client.delete(STACK_SETS, set, { ifUnchanged: true });
+    await follow(context, STACK_SETS, set, { isDone: () => false, timeoutMs: REMOVAL_MS });
+  });
+}
+
+export async function DescribeStackSet(
+  input: api.DescribeStackSetInput,
+  caller: Context,
+): Promise<api.DescribeStackSetOutput> {
+  const found = await requireSet(caller, input);
+  const { context, set, state } = found;
+  const { templateRef, parameters = {}, capabilities = [], tags } = state.definition ?? { ...set.spec, parameters: {} };
+  const TemplateBody = await storedTemplate(context, set.metadata.namespace, templateRef);
+  const declared = TemplateBody ? [...parseHeader(TemplateBody).parameters] : [];
+  const defaults = declared.map(
+    ([key, { default: value = "", noEcho }]) => [key, noEcho ? new Hidden(value) : value] as const,
+  );
+  return {
+    StackSet: {
+      ...toSetSummary(found),
+      ...rolesOf(state.definition, context.location),
+      StackSetARN: setArnOf(context, set),
+      TemplateBody,
+      Parameters: toParameters({ ...Object.fromEntries(defaults), ...parameters }),
+      Capabilities: capabilities,
+      Tags: toTags(tags),
+      StackSetDriftDetectionDetails: toDriftDetails(lastDriftCheck(state)),
+      OrganizationalUnitIds: state.units.map(({ unitId }) => unitId),
+      Regions: [...new Set(state.instances.map(({ region }) => region))],
+    },
+  };
+}
+
+export async function ListStackSets(input: api.ListStackSetsInput, caller: Context): Promise<api.ListStackSetsOutput> {
+  const context = await administered(caller, input);
+  const sets = [
+    ...(input.Status === "DELETED" ? [] : await liveSets(context)),
+    ...(input.Status === "ACTIVE" ? [] : await deletedSets(context)),
+  ];
+  const distinct = new Map<string, StackSet>(sets.map((set) => [setIdOf(set), set]));
+  const { items, NextToken } = page([...distinct.values()], input.NextToken, {
+    keyOf: setIdOf,
+    size: input.MaxResults,
+  });
+  const found = await Promise.all(items.map(async (set) => ({ context, set, state: await stateOf(context, set) })));
+  return { Summaries: found.filter(isVisible).map(toSetSummary), NextToken };
+}
+
+export async function ListStackSetAutoDeploymentTargets(
+  input: api.ListStackSetAutoDeploymentTargetsInput,
+  caller: Context,
+): Promise<api.ListStackSetAutoDeploymentTargetsOutput> {
+  const { state } = await requireSet(caller, input);
+  if (!isServiceManaged(state.definition))
+    throw new Refusal("Auto-deployment targets are only available for service-managed stack sets");
+  const { items, NextToken } = page(state.units, input.NextToken, {
+    keyOf: ({ unitId }) => unitId,
+    size: input.MaxResults,
+  });
+  return {
+    Summaries: items.map(({ unitId, regions }) => ({ OrganizationalUnitId: unitId, Regions: regions })),
+    NextToken,
+  };
+}

@@ -1,0 +1,39 @@
+// What the drift detections of a stack have found.
+import type * as api from "@aws-sdk/client-cloudformation";
+import { DRIFT_DETECTIONS } from "../../crds/kinds.js";
+import { LABELS } from "../../crds/schemas/common.js";
+import type { ResourceDrift } from "../../crds/schemas/drift-detection.js";
+import type { Stack } from "../../crds/schemas/stack.js";
+import { completed, findingsOf } from "../../crds/stores/drift-findings.js";
+import { standingFindings } from "../../operator/engine/drift.js";
+import type { Entry } from "../../operator/engine/lifecycle/state.js";
+import type { Context } from "../service.js";
+
+/** The latest for each of these resources that has been checked. */
+export async function latestFindings(
+  { client }: Context,
+  { metadata, status }: Stack,
+  entries: Entry[],
+): Promise<ResourceDrift[]> {
+  if (!status?.drift) return [];
+  const detections = await client.list(DRIFT_DETECTIONS, {
+    namespace: metadata.namespace,
+    labelSelector: `${LABELS.stackUid}=${metadata.uid}`,
+  });
+  return standingFindings(findingsOf(completed(detections)[0]), entries);
+}
+
+export function toResourceDrift(StackId: string | undefined, finding: ResourceDrift): api.StackResourceDrift {
+  return {
+    StackId,
+    LogicalResourceId: finding.logicalId,
+    PhysicalResourceId: finding.physicalId,
+    ResourceType: finding.type,
+    ExpectedProperties: finding.expected,
+    ActualProperties: finding.actual,
+    PropertyDifferences: finding.differences,
+    StackResourceDriftStatus: finding.status,
+    DriftStatusReason: finding.reason,
+    Timestamp: new Date(finding.time),
+  };
+}

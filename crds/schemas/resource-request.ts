@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { KubeObject } from "../kube/objects.js";
+import { AGE_COLUMN, type CrdDefinition, sealedSchema } from "./common.js";
+import { regionSchema } from "./deployment.js";
+
+const spec = z.object({
+  operation: z.enum(["CREATE", "UPDATE", "DELETE", "READ", "LIST"]),
+  type: z.string(),
+  region: regionSchema,
+  identifier: z.string().optional().describe("The values of the type's primary identifier, joined by |."),
+  document: sealedSchema.optional().describe("The desired state, the JSON Patch, or what a list must match, as text."),
+  after: z.string().optional().describe("LIST: the last identifier of the page before."),
+  limit: z.int().min(1).max(100).optional(),
+  time: z.iso.datetime().optional(),
+});
+
+const status = z.object({
+  phase: z.enum(["IN_PROGRESS", "SUCCESS", "FAILED"]),
+  time: z.string(),
+  identifier: z.string().optional(),
+  errorCode: z.string().optional(),
+  message: z.string().optional(),
+  resource: z.string().optional().describe("The CloudResource that has the task."),
+  models: z.string().optional().describe("What was read, as gzipped JSON in Base64. Hidden values are masked."),
+  next: z.string().optional().describe("LIST: where the next page starts."),
+});
+
+/** A resource as Cloud Control shows it. */
+export interface ResourceDescription {
+  Identifier: string;
+  Properties: string;
+}
+
+export type ResourceRequestSpec = z.infer<typeof spec>;
+export type ResourceRequestStatus = z.infer<typeof status>;
+export interface ResourceRequest extends KubeObject {
+  spec: ResourceRequestSpec;
+  status?: ResourceRequestStatus;
+}
+
+export const resourceRequestCrd: CrdDefinition = {
+  kind: "ResourceRequest",
+  plural: "resourcerequests",
+  description: "A Cloud Control call. The gateway writes it, and the operator has a provisioner carry it out.",
+  spec,
+  status,
+  columns: [
+    { name: "Operation", type: "string", jsonPath: ".spec.operation" },
+    { name: "Type", type: "string", jsonPath: ".spec.type" },
+    { name: "Identifier", type: "string", jsonPath: ".status.identifier" },
+    { name: "Phase", type: "string", jsonPath: ".status.phase" },
+    AGE_COLUMN,
+  ],
+};

@@ -1,0 +1,32 @@
+// The manual's page of every CloudFormation action.
+import * as sdk from "@aws-sdk/client-cloudformation";
+import { ACTIONS } from "../../api-gateway/cloudformation/index.js";
+import { shapesOf } from "../../api-gateway/protocols/operations.js";
+import { table } from "./table.js";
+
+const PAGES: [RegExp, string][] = [
+  [/StackSet|StackInstance|OrganizationsAccess/, "stack-sets.md"],
+  [/Drift/, "drift.md"],
+  [/Refactor/, "import-and-refactor.md"],
+  [/Types?$/, "cloud-control.md"],
+];
+
+function rowFor(name: string): string[] {
+  if (!Object.hasOwn(ACTIONS, name)) return [name, "unsupported", ""];
+  const [, page = "differences.md"] = PAGES.find(([pattern]) => pattern.test(name)) ?? [];
+  return [name, "supported", `[${page}](${page})`];
+}
+
+export function generateActionsPage(): string {
+  const all = Object.keys(sdk)
+    .flatMap((name) => (name.endsWith("$") && shapesOf(sdk, name.slice(0, -1)) ? name.slice(0, -1) : []))
+    .sort();
+  return `<!-- Generated from the gateway by \`make generate\`. -->
+
+# CloudFormation actions
+
+Stackyard serves ${Object.keys(ACTIONS).length} of the ${all.length} actions. The others get a 400 \`UnsupportedOperation\` that names them.
+
+${table(["Action", "State", "Limits"], all.map(rowFor))}
+`;
+}

@@ -1,0 +1,162 @@
+import type { Patch } from "rfc6902";
+import type { Json, JsonObject } from "../../crds/json.js";
+import { keyOf } from "../../crds/kube/objects.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import type {
+  ResourceDescription,
+  ResourceRequest,
+  ResourceRequestStatus,
+} from "../../crds/schemas/resource-request.js";
+import { pack } from "../../crds/stores/packing.js";
+import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { accountIdOf, isTerminating, settingsOf } from "../accounts.js";
+import type { Cluster } from "../cluster.js";
+import { controllerQueue } from "../controller-queue.js";
+import { Refusal } from "../engine/errors.js";
+import { locate } from "../engine/regions.js";
+import { recombine } from "../engine/secrets.js";
+import { type Hidden, revealText } from "../engine/values.js";
+import type { WorkQueue } from "../queue.js";
+import { identifierOf, physicalIdOf, type Range } from "../resources/locating.js";
+import { saveStatus } from "../status.js";
+import { describe, listResources, notFoundMessage, readResource, requireResource } from "./reads.js";
+import { checkIdle, startCreate, startDelete, startUpdate } from "./writes.js";
+
+const CONCURRENCY = 16;
+/** The gateway deletes a read once it has the answer, unless it has gone itself. */
+const READ_LIFETIME_MS = 60_000;
+/** With the queue's backoff, about ten seconds. */
+const MAX_RETRIES = 10;
+
+type News = Omit<ResourceRequestStatus, "time">;
+
+const answer = (descriptions: ResourceDescription[], next?: string): News => ({
+  phase: "SUCCESS",
+  models: pack(JSON.stringify(descriptions)),
+  next,
+});
+
+function failure(reason: string): News {
+  const [, message = reason, errorCode = "GeneralServiceException"] =
+    /^Resource handler returned message: "(.*)" \(.*HandlerErrorCode: (\w+)\)$/s.exec(reason) ?? [];
+  return { phase: "FAILED", message, errorCode };
+}
+
+function progressOf({ metadata, spec }: ResourceRequest, resource: CloudResource | undefined): News {
+  if (!resource && spec.operation === "DELETE") return { phase: "SUCCESS" };
+  if (resource?.spec.task?.id !== metadata.uid)
+    return { phase: "FAILED", errorCode: "ResourceConflict", message: "Another operation took the resource over." };
+  const { status } = resource;
+  const started = {
+    resource: resource.metadata.name,
+    ...(physicalIdOf(resource) !== undefined && { identifier: identifierOf(resource) }),
+  };
+  const phase = status?.taskId === metadata.uid ? status.phase : "Working";
+  if (phase === "Failed") return { ...started, ...failure(status?.reason ?? "") };
+  return phase === "Complete"
+    ? { ...started, phase: "SUCCESS", message: status?.reason }
+    : { ...started, phase: "IN_PROGRESS" };
+}
+
+export class ResourceRequestController {
+  readonly queue: WorkQueue;
+
+  constructor(private readonly cluster: Cluster) {
+    const options = { controller: "cloud-control", concurrency: CONCURRENCY, objects: cluster.requests };
+    this.queue = controllerQueue(cluster, options, (key, failures) => this.reconcile(key, failures));
+    cluster.requests.onChange((request) => this.queue.add(keyOf(request)));
+    cluster.resources.onChange((resource) => {
+      for (const request of cluster.requests.group(keyOf(resource))) this.queue.add(keyOf(request));
+    });
+  }
+
+  private async reconcile(key: string, failures: number): Promise<number | undefined> {
+    const request = this.cluster.requests.get(key);
+    if (!request || isTerminating(this.cluster, request.metadata.namespace)) return undefined;
+    if (request.status && request.status.phase !== "IN_PROGRESS") return this.tidy(request, request.status);
+    const news = await this.advance(request).catch((error: unknown): News => {
+      if (error instanceof Refusal) return { phase: "FAILED", errorCode: error.code, message: error.message };
+      if (error instanceof ProvisioningError || failures >= MAX_RETRIES) return failure((error as Error).message);
+      throw error;
+    });
+    await this.report(request, news);
+    return undefined;
+  }
+
+  private async report(request: ResourceRequest, news: News): Promise<void> {
+    const latest = this.cluster.requests.get(keyOf(request)) ?? request;
+    const time = latest.status?.phase === news.phase ? latest.status.time : new Date().toISOString();
+    await saveStatus(this.cluster.requests, latest, { ...latest.status, ...news, time });
+  }
+
+  private resourceOf({ metadata, status }: ResourceRequest): CloudResource | undefined {
+    const { resources } = this.cluster;
+    if (status?.resource) return resources.get(`${metadata.namespace}/${status.resource}`);
+    // The operator may have died between handing the task out and noting that.
+    return resources.all().find(({ spec }) => spec.task?.id === metadata.uid);
+  }
+
+  /** Removes what a failed create has left, and in the end the request. */
+  private async tidy(request: ResourceRequest, status: ResourceRequestStatus): Promise<number | undefined> {
+    const { metadata, spec } = request;
+    const left =
+      spec.operation === "CREATE" && status.phase === "FAILED" && status.resource && this.resourceOf(request);
+    if (left && left.spec.task?.id === metadata.uid) await this.cluster.resources.remove(left);
+    const isRead = spec.operation === "READ" || spec.operation === "LIST";
+    const expiry =
+      Date.parse(status.time) +
+      Math.max(
+        READ_LIFETIME_MS,
+        isRead ? 0 : settingsOf(this.cluster, metadata.namespace).deletedStackRetentionSeconds * 1000,
+      );
+    if (expiry > Date.now()) return expiry;
+    await this.cluster.requests.remove(request);
+    return undefined;
+  }
+
+  private async documentOf({ metadata, spec }: ResourceRequest): Promise<Json> {
+    const text = spec.document
+      ? (recombine(await this.cluster.vault.open(metadata.namespace, spec.document)) as string | Hidden)
+      : "{}";
+    return JSON.parse(revealText(text)) as Json;
+  }
+
+  private async advance(request: ResourceRequest): Promise<News> {
+    const { cluster } = this;
+    const { metadata, spec } = request;
+    const { namespace, uid } = metadata;
+    const { operation, type, identifier = "" } = spec;
+    const range: Range = {
+      cluster,
+      namespace,
+      type,
+      location: locate(await accountIdOf(cluster, namespace), spec.region),
+    };
+    if (operation === "READ") return answer([describe(await requireResource(range, identifier))]);
+    const document = await this.documentOf(request);
+    if (operation === "LIST") {
+      const { descriptions, next } = await listResources(range, { ...spec, matching: document as JsonObject });
+      return answer(descriptions, next);
+    }
+    const resource = this.resourceOf(request);
+    if (operation === "DELETE" && resource?.spec.task?.id !== uid) return this.remove(request, range);
+    if (resource ?? request.status) return progressOf(request, resource);
+    const started =
+      operation === "CREATE"
+        ? await startCreate(range, uid, document as JsonObject)
+        : await startUpdate(range, uid, await requireResource(range, identifier), document as unknown as Patch);
+    return progressOf(request, started);
+  }
+
+  /** The status comes before the task, since a finished deletion leaves nothing to know it by. */
+  private async remove(request: ResourceRequest, range: Range): Promise<News> {
+    const { identifier = "" } = request.spec;
+    const found = await readResource(range, identifier);
+    if (!found && request.status) return { phase: "SUCCESS" };
+    if (!found)
+      return { phase: "FAILED", errorCode: "NotFound", identifier, message: notFoundMessage(range, identifier) };
+    checkIdle(range, found);
+    await this.report(request, { phase: "IN_PROGRESS", identifier, resource: found.resource.metadata.name });
+    return progressOf(request, await startDelete(range, request.metadata.uid, found));
+  }
+}

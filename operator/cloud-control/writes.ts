@@ -1,0 +1,153 @@
+// Turns a request into a task on a CloudResource, which the type's controller carries out like a stack's.
+import { applyPatch, type Patch } from "rfc6902";
+import type { JsonObject } from "../../crds/json.js";
+import { keyOf } from "../../crds/kube/objects.js";
+import { type CloudResource, type CloudResourceSpec, RESOURCE_FINALIZER } from "../../crds/schemas/cloud-resource.js";
+import type { Sealed } from "../../crds/schemas/common.js";
+import { writeOnlyProperties } from "../../provisioners/registry/identifiers.js";
+import { resourceType } from "../../provisioners/registry/index.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import { settingsOf } from "../accounts.js";
+import { compare } from "../drift/check.js";
+import { Refusal } from "../engine/errors.js";
+import { currentStatus, isBusy } from "../engine/lifecycle/statuses.js";
+import { departureBetween, withDeparture } from "../engine/plan/departures.js";
+import { referencesIn } from "../engine/plan/dynamic-references.js";
+import { problemsOf } from "../engine/plan/validation.js";
+import { redact, separate } from "../engine/secrets.js";
+import { hide, mapLeaves, mapValues, reveal, type Value, type ValueObject } from "../engine/values.js";
+import { parentOf } from "../nested/family.js";
+import { hasWork } from "../resources/controller.js";
+import { type Located, physicalIdOf, type Range, stackless } from "../resources/locating.js";
+import { holderOfName } from "../stacks/name-holders.js";
+import type { Read } from "./reads.js";
+
+const invalid = (message: string): Refusal => new Refusal(message, "ValidationException");
+
+function seal({ cluster, namespace }: Range, value: Value): Promise<Sealed> {
+  return cluster.vault.seal(namespace, separate(value));
+}
+
+function withSecretsHidden({ type }: Range, properties: ValueObject): ValueObject {
+  return mapValues(properties, (value, name) =>
+    typeof value === "string" && writeOnlyProperties(type).includes(name) ? hide(value) : value,
+  );
+}
+
+/** `names` limits it to what a patch has touched: a service's own values need not fit the schema. */
+function validate({ cluster, namespace, type }: Range, properties: ValueObject, names?: string[]): void {
+  const problems = problemsOf(resourceType(type), properties, settingsOf(cluster, namespace))
+    .filter(({ path }) => names?.includes(String(path[0])) ?? true)
+    .map(({ handlerMessage }) => redact(handlerMessage, properties));
+  if (problems.length > 0) throw invalid(`Model validation failed (${problems.join("\n")})`);
+}
+
+/** The operator would resolve one with its own access, and AWS resolves them in templates only. */
+function refuseReferences(document: Value): void {
+  if (referencesIn(document).length > 0)
+    throw invalid("Stackyard: a Cloud Control request cannot hold a dynamic reference.");
+}
+
+export async function startCreate(range: Range, id: string, desired: JsonObject): Promise<CloudResource> {
+  const { cluster, location, type } = range;
+  const properties = withSecretsHidden(range, desired);
+  refuseReferences(properties);
+  validate(range, properties);
+  const { metadata, spec } = stackless(range, id, desired);
+  const holder = cluster.resources.get(keyOf({ metadata }));
+  if (holder?.metadata.deletionTimestamp) throw new Error(`${metadata.name} is about to go.`);
+  if (holder) {
+    const held = await holderOfName({ cluster, identity: location }, { type, key: [spec.name ?? ""] }, holder);
+    if (held !== "none")
+      throw new Refusal(
+        `Resource of type '${type}' with identifier '${spec.name ?? ""}' already exists.`,
+        "AlreadyExists",
+      );
+    await cluster.resources.remove(holder, RESOURCE_FINALIZER);
+  }
+  const definition = await seal(range, { properties });
+  return assign(
+    range,
+    { resource: { metadata, spec }, isStored: false },
+    { deletionPolicy: "Delete", definition, task: { id, action: "Create" } },
+  );
+}
+
+function assign(
+  { cluster }: Range,
+  { resource, isStored }: Located,
+  changes: Partial<CloudResourceSpec>,
+): Promise<CloudResource> {
+  const spec = { ...resource.spec, previous: undefined, lastApplied: undefined, departure: undefined, ...changes };
+  const { namespace, name } = resource.metadata;
+  return isStored
+    ? cluster.resources.update({ ...resource, spec })
+    : cluster.resources.create({ metadata: { namespace, name, finalizers: [RESOURCE_FINALIZER] }, spec });
+}
+
+export function checkIdle({ cluster }: Range, { resource, isStored }: Located): void {
+  const stack = parentOf(cluster, resource);
+  if (!isStored || !(hasWork(resource) || (stack && isBusy(currentStatus(stack))))) return;
+  throw new Refusal(
+    `Another operation is in progress on the resource ${physicalIdOf(resource) ?? ""}.`,
+    "ConcurrentOperationException",
+  );
+}
+
+function patched(model: ValueObject, patch: Patch): ValueObject {
+  const copy = mapLeaves(model, (leaf) => leaf) as ValueObject;
+  const failure = applyPatch(copy, patch).findIndex(Boolean);
+  if (failure < 0) return copy;
+  // The library's message would quote the values.
+  throw invalid(
+    `Invalid patch update: the ${patch[failure]?.op ?? ""} operation at ${patch[failure]?.path ?? ""} cannot be applied`,
+  );
+}
+
+function checkUpdatable({ type }: Range, before: ValueObject, after: ValueObject, touched: string[]): void {
+  const pointers = (names: string[]): string => `[${names.map((name) => `/properties/${name}`).join(", ")}]`;
+  const { attributes, properties } = typeModel(type).schema;
+  const readOnly = touched.filter((name) => Object.hasOwn(attributes, name) && !Object.hasOwn(properties, name));
+  if (readOnly.length > 0)
+    throw invalid(`Invalid patch update: readOnlyProperties ${pointers(readOnly)} cannot be updated`);
+  const [was, is] = [reveal(before), reveal(after)];
+  if (!resourceType(type).needsReplacement(was, is)) return;
+  const fixed = touched.filter((name) => resourceType(type).recreation(name, was[name], is[name]) !== "Never");
+  throw new Refusal(
+    `Invalid patch update: createOnlyProperties ${pointers(fixed)} cannot be updated`,
+    "NotUpdatableException",
+  );
+}
+
+export async function startUpdate(range: Range, id: string, found: Read, patch: Patch): Promise<CloudResource> {
+  const { resource, inspection, model } = found;
+  checkIdle(range, found);
+  refuseReferences(patch as unknown as Value);
+  const after = withSecretsHidden(range, patched(model, patch));
+  const change = departureBetween(model, after);
+  const touched = Object.keys(change);
+  checkUpdatable(range, model, after, touched);
+  validate(range, after, touched);
+  // A service's defaults are not sent back to it. Without a record, though, they are all that is known.
+  const before = found.isStored
+    ? withDeparture(inspection.known, {
+        ...compare(range.type, inspection).departure,
+        ...Object.fromEntries(touched.map((name) => [name, model[name] ?? null])),
+      })
+    : { ...inspection.actual };
+  const properties = withDeparture(before, change);
+  const task = { id, action: "Update" as const, find: resource.spec.task?.find };
+  const previous = await seal(range, { properties: before });
+  // A stack's resource keeps its definition, so that the change shows as drift.
+  return resource.spec.retained
+    ? assign(range, found, { task, previous, definition: await seal(range, { properties }), departure: { json: "{}" } })
+    : assign(range, found, {
+        task,
+        previous,
+        departure: await seal(range, departureBetween(inspection.expected, properties)),
+      });
+}
+
+export function startDelete(range: Range, id: string, found: Located): Promise<CloudResource> {
+  return assign(range, found, { task: { id, action: "Delete", find: found.resource.spec.task?.find } });
+}

@@ -1,0 +1,95 @@
+// Compares one resource with its definition.
+import pLimit from "p-limit";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import type { PropertyDifference, ResourceDrift } from "../../crds/schemas/drift-detection.js";
+import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { differences } from "../../provisioners/registry/differences.js";
+import { standsAlone, writeOnlyProperties } from "../../provisioners/registry/identifiers.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import type { Cluster, Owner } from "../cluster.js";
+import type { Entry } from "../engine/lifecycle/state.js";
+import type { Drift } from "../engine/lifecycle/world.js";
+import { referencesIn } from "../engine/plan/dynamic-references.js";
+import { Hidden, isObject, isScalar, MASK, own, reveal, type Value, type ValueObject } from "../engine/values.js";
+import { inspect, type Inspection } from "../resources/inspection.js";
+import { resourcesOf } from "../stacks/observations.js";
+
+const CONCURRENCY = 8;
+
+export interface Finding extends Drift {
+  report: ResourceDrift;
+}
+
+function valueAt(properties: Value, path: (string | number)[]): Value | undefined {
+  return path.reduce<Value | undefined>(
+    (value, step) =>
+      Array.isArray(value) ? value[Number(step)] : isObject(value) ? own(value, String(step)) : undefined,
+    properties,
+  );
+}
+
+function shown(value: Value | undefined): string {
+  if (value instanceof Hidden) return MASK;
+  return isScalar(value) ? String(value) : JSON.stringify(value ?? null);
+}
+
+function selected(properties: ValueObject, names: string[]): ValueObject {
+  return Object.fromEntries(Object.entries(properties).filter(([name]) => names.includes(name)));
+}
+
+export function compare(
+  type: string,
+  inspection: Inspection,
+): Required<Pick<ResourceDrift, "expected" | "actual" | "differences">> & Pick<Drift, "departure"> {
+  const compared = Object.keys(inspection.expected).filter((name) => !writeOnlyProperties(type).includes(name));
+  const [expected, actual] = [selected(inspection.expected, compared), selected(inspection.actual, compared)];
+  const found = differences(typeModel(type).schema, reveal(expected), reveal(actual)).filter(
+    ({ path }) => referencesIn(valueAt(expected, path) ?? null).length === 0,
+  );
+  const describe = ({ kind, path, actualPath }: (typeof found)[number]): PropertyDifference => ({
+    PropertyPath: `/${path.join("/")}`,
+    ExpectedValue: kind === "ADD" ? "null" : shown(valueAt(expected, path)),
+    ActualValue: kind === "REMOVE" ? "null" : shown(valueAt(actual, actualPath)),
+    DifferenceType: kind,
+  });
+  return {
+    expected: JSON.stringify(expected),
+    actual: JSON.stringify(actual),
+    differences: found.map(describe),
+    departure: Object.fromEntries(found.map(({ path: [name = ""] }) => [name, own(actual, String(name)) ?? null])),
+  };
+}
+
+async function check(
+  cluster: Cluster,
+  { logicalId, type, physicalId }: Entry,
+  resource: CloudResource | undefined,
+): Promise<Finding> {
+  const time = new Date().toISOString();
+  const finding = (status: Drift["status"], details: Partial<ResourceDrift> = {}, departure = {}): Finding => ({
+    logicalId,
+    status,
+    time,
+    departure,
+    report: { logicalId, type, physicalId, status, time, ...details },
+  });
+  try {
+    const inspection = resource && (await inspect(cluster, resource));
+    if (!inspection) return finding("DELETED");
+    const { departure, ...details } = compare(type, inspection);
+    const { unchecked } = inspection;
+    const reason =
+      unchecked.length > 0 ? `Stackyard: the service was not asked for ${unchecked.join(", ")}.` : undefined;
+    return finding(details.differences.length > 0 ? "MODIFIED" : "IN_SYNC", { ...details, reason }, departure);
+  } catch (error) {
+    const { message } = error as Error;
+    return finding("UNKNOWN", { reason: error instanceof ProvisioningError ? message : `Stackyard: ${message}` });
+  }
+}
+
+/** Passes over the entries whose types have no drift detection. */
+export function checkEntries({ cluster, stack }: Owner, entries: Entry[]): Promise<Finding[]> {
+  const bySeed = new Map(resourcesOf(cluster, stack).map((resource) => [resource.spec.seed, resource]));
+  const checkable = entries.filter(({ type, instance }) => instance?.created && standsAlone(type));
+  return pLimit(CONCURRENCY).map(checkable, (entry) => check(cluster, entry, bySeed.get(entry.instance?.seed ?? "")));
+}

@@ -1,0 +1,112 @@
+import { STACKS } from "../../crds/kinds.js";
+import { retryOnConflict } from "../../crds/kube/errors.js";
+import { keyOf, ownerReference } from "../../crds/kube/objects.js";
+import { LABELS } from "../../crds/schemas/common.js";
+import type { DriftDetection, DriftDetectionStatus } from "../../crds/schemas/drift-detection.js";
+import type { Stack, StackStatus } from "../../crds/schemas/stack.js";
+import { completed, findingsOf, packFindings } from "../../crds/stores/drift-findings.js";
+import { inTurn } from "../../provisioners/backend/turns.js";
+import { isTerminating, ownerOf } from "../accounts.js";
+import { type Cluster, rightfulStack, stackGroup } from "../cluster.js";
+import { asReason, conditionsFor } from "../conditions.js";
+import { controllerQueue } from "../controller-queue.js";
+import { checkDetectable, entriesToCheck, hasDrifted, overallDrift, standingFindings } from "../engine/drift.js";
+import { Refusal } from "../engine/errors.js";
+import { currentStatus } from "../engine/lifecycle/statuses.js";
+import type { WorkQueue } from "../queue.js";
+import { saveStatus } from "../status.js";
+import { checkEntries } from "./check.js";
+
+const CONCURRENCY = 8;
+const DETECTIONS_KEPT = 20;
+
+export class DriftController {
+  readonly queue: WorkQueue;
+
+  constructor(private readonly cluster: Cluster) {
+    const options = { controller: "drift", concurrency: CONCURRENCY, objects: cluster.detections };
+    this.queue = controllerQueue(cluster, options, (key) => this.reconcile(key));
+    cluster.detections.onChange((detection) => this.queue.add(keyOf(detection)));
+  }
+
+  private async reconcile(key: string): Promise<undefined> {
+    const { cluster } = this;
+    const found = cluster.detections.get(key);
+    if (!found || found.status || isTerminating(cluster, found.metadata.namespace)) return;
+    const stack = rightfulStack(cluster.stacks.group(stackGroup(found)));
+    const detection = stack ? await this.attach(found, stack) : found;
+    // In turn, since each builds on the findings of the one before.
+    await inTurn(`drift/${stackGroup(detection)}`, async () => {
+      const status = await this.detect(detection, stack).catch((error: unknown): DriftDetectionStatus => {
+        if (!(error instanceof Refusal)) throw error;
+        return {
+          detectionStatus: "DETECTION_FAILED",
+          reason: error.message,
+          stackId: stack?.status?.stackId,
+          time: new Date().toISOString(),
+        };
+      });
+      const phase = status.stackDriftStatus ? "ready" : "stalled";
+      const conditions = conditionsFor(detection, {
+        phase,
+        reason: asReason(status.detectionStatus),
+        message: status.reason,
+      });
+      await saveStatus(cluster.detections, detection, { ...status, conditions });
+    });
+    for (const old of stack ? this.earlier(stack).slice(DETECTIONS_KEPT) : []) await cluster.detections.remove(old);
+  }
+
+  private earlier(stack: Stack): DriftDetection[] {
+    const named = this.cluster.detections.group(stackGroup(stack));
+    return completed(named.filter(({ metadata }) => metadata.labels?.[LABELS.stackUid] === stack.metadata.uid));
+  }
+
+  private async attach(detection: DriftDetection, stack: Stack): Promise<DriftDetection> {
+    const { metadata } = detection;
+    if (metadata.labels?.[LABELS.stackUid] === stack.metadata.uid) return detection;
+    const labels = { ...metadata.labels, [LABELS.stackUid]: stack.metadata.uid };
+    return this.cluster.detections.update({
+      ...detection,
+      metadata: { ...metadata, labels, ownerReferences: [ownerReference(STACKS, stack)] },
+    });
+  }
+
+  private async detect({ spec }: DriftDetection, stack: Stack | undefined): Promise<DriftDetectionStatus> {
+    if (!stack) throw new Refusal(`Stack [${spec.stackName}] does not exist`);
+    const owner = await ownerOf(this.cluster, stack);
+    const { stackId } = owner.identity;
+    checkDetectable(stackId, currentStatus(stack));
+    const time = new Date().toISOString();
+    const state = await this.cluster.journal.state(stack);
+    const own = (await checkEntries(owner, entriesToCheck(state, spec.stackName, spec.logicalIds))).map(
+      ({ report }) => report,
+    );
+    const [last] = this.earlier(stack);
+    const standing = stack.status?.drift
+      ? standingFindings(findingsOf(last), entriesToCheck(state, spec.stackName))
+      : [];
+    const findings = [...new Map([...standing, ...own].map((finding) => [finding.logicalId, finding])).values()];
+    // First, so that whoever sees the detection complete sees the stack's drift too.
+    await this.publish(stack, { status: overallDrift(findings), checkedAt: time });
+    const unknown = own.filter(({ status }) => status === "UNKNOWN").map(({ logicalId }) => logicalId);
+    return {
+      detectionStatus: "DETECTION_COMPLETE",
+      reason: unknown.length > 0 ? `Failed to detect drift on resources [${unknown.join(",")}]` : undefined,
+      stackId,
+      time,
+      stackDriftStatus: overallDrift(own),
+      drifted: own.filter(hasDrifted).map(({ logicalId }) => logicalId),
+      sequence: (last?.status?.sequence ?? 0) + 1,
+      results: packFindings(findings),
+    };
+  }
+
+  private publish(stack: Stack, drift: StackStatus["drift"]): Promise<void> {
+    const { stacks } = this.cluster;
+    return retryOnConflict(async () => {
+      const latest = stacks.get(keyOf(stack));
+      if (latest?.metadata.uid === stack.metadata.uid) await saveStatus(stacks, latest, { ...latest.status, drift });
+    });
+  }
+}

@@ -1,0 +1,104 @@
+// Makes the accounts that organizations have asked for.
+import { registerAccount } from "../crds/account-directory.js";
+import { NAMESPACES } from "../crds/kube/objects.js";
+import { DEFAULT_REGION, namedResourceObjectName } from "../crds/names.js";
+import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
+import type { AccountCreation, Organization } from "../crds/schemas/organization.js";
+import { startCreate } from "./cloud-control/writes.js";
+import type { Cluster } from "./cluster.js";
+import { derivedUuid } from "./engine/identity.js";
+import { locate } from "./engine/regions.js";
+import { measuredQueues, reconciles, timed } from "./metrics.js";
+import { type Reconcile, WorkQueue } from "./queue.js";
+import { hasWork } from "./resources/controller.js";
+
+const CONCURRENCY = 4;
+const ROLE = "AWS::IAM::Role";
+const POLL_MS = 50;
+
+/** Its keys are management accounts' ids. */
+export class OrganizationController {
+  readonly queue: WorkQueue;
+
+  constructor(private readonly cluster: Cluster) {
+    const controller = "organization";
+    const reconcile: Reconcile = (id) => timed(reconciles, { controller }, () => this.reconcile(id));
+    this.queue = new WorkQueue(reconcile, CONCURRENCY, cluster.log.child({ controller }), (account) => ({ account }));
+    measuredQueues.set(controller, this.queue);
+    cluster.organizations.onChange(({ metadata }) => this.queue.add(metadata.name));
+    for (const { metadata } of cluster.organizations.all()) this.queue.add(metadata.name);
+  }
+
+  private async reconcile(managementId: string): Promise<number | undefined> {
+    const { organizations } = this.cluster;
+    const pending =
+      organizations.get(`/${managementId}`)?.spec.creations.filter(({ state }) => state === "IN_PROGRESS") ?? [];
+    const states = await Promise.all(pending.map((creation) => this.open(managementId, creation)));
+    const latest = organizations.get(`/${managementId}`);
+    const ended = new Map(
+      pending.flatMap(({ id }, index) =>
+        states[index] === "IN_PROGRESS" ? [] : [[id, states[index] === "SUCCEEDED"] as const],
+      ),
+    );
+    if (latest && ended.size > 0) await organizations.update(withEnded(latest, ended));
+    return ended.size < pending.length ? Date.now() + POLL_MS : undefined;
+  }
+
+  /** Makes the namespace, and the role by which the management account gets in. */
+  private async open(
+    managementId: string,
+    { id, accountId, roleName }: AccountCreation,
+  ): Promise<AccountCreation["state"]> {
+    const { cluster } = this;
+    const { client, directory, resources } = cluster;
+    const metadata = {
+      name: `account-${accountId}`,
+      labels: { [LABELS.accountId]: accountId },
+      annotations: { [ANNOTATIONS.madeFor]: id },
+    };
+    const namespace =
+      (await directory.holder(accountId)) ??
+      (await client.get(NAMESPACES, "", metadata.name)) ??
+      (await cluster.namespaces.create({ metadata }));
+    // The id was drawn at random. If it is taken, that account must not get the role.
+    if (namespace.metadata.annotations?.[ANNOTATIONS.madeFor] !== id) return "FAILED";
+    if (directory.mode === "sigv4" && !(await registerAccount(client, namespace, accountId))) return "FAILED";
+    const range = { cluster, namespace: metadata.name, location: locate(accountId, DEFAULT_REGION), type: ROLE };
+    const Statement = [
+      { Effect: "Allow", Principal: { AWS: `arn:aws:iam::${managementId}:root` }, Action: "sts:AssumeRole" },
+    ];
+    const properties = {
+      RoleName: roleName,
+      AssumeRolePolicyDocument: { Version: "2012-10-17", Statement },
+      ManagedPolicyArns: ["arn:aws:iam::aws:policy/AdministratorAccess"],
+    };
+    const role =
+      resources.get(`${metadata.name}/${namedResourceObjectName(ROLE, [roleName])}`) ??
+      (await startCreate(range, derivedUuid(id), properties));
+    // In `open` mode nobody needs the role to get in.
+    return directory.mode === "sigv4" && hasWork(role) ? "IN_PROGRESS" : "SUCCEEDED";
+  }
+}
+
+/** `ended` says, by a creation's id, whether it succeeded. */
+function withEnded({ metadata, spec }: Organization, ended: Map<string, boolean>): Organization {
+  const now = new Date().toISOString();
+  const made = spec.creations.filter(({ id }) => ended.get(id));
+  const members = made.map(({ accountId: id, name, email }) => ({
+    id,
+    name,
+    email,
+    parentId: spec.rootId,
+    joinedMethod: "CREATED" as const,
+    joinedAt: now,
+  }));
+  const creations = spec.creations.map((creation): AccountCreation => {
+    if (!ended.has(creation.id)) return creation;
+    return {
+      ...creation,
+      completedAt: now,
+      ...(ended.get(creation.id) ? { state: "SUCCEEDED" } : { state: "FAILED", failureReason: "INTERNAL_FAILURE" }),
+    };
+  });
+  return { metadata, spec: { ...spec, accounts: [...spec.accounts, ...members], creations } };
+}

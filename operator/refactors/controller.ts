@@ -1,0 +1,91 @@
+import { keyOf } from "../../crds/kube/objects.js";
+import { REFACTOR_FINALIZER, type StackRefactor, type StackRefactorStatus } from "../../crds/schemas/stack-refactor.js";
+import { isTerminating } from "../accounts.js";
+import type { Cluster } from "../cluster.js";
+import { asReason, conditionsFor, type Standing } from "../conditions.js";
+import { controllerQueue } from "../controller-queue.js";
+import { Refusal } from "../engine/errors.js";
+import { stackNameOf } from "../engine/lifecycle/spec.js";
+import { withFinalizer } from "../finalizers.js";
+import type { WorkQueue } from "../queue.js";
+import { saveStatus } from "../status.js";
+import { appraise } from "./appraisal.js";
+import { Execution } from "./execution.js";
+
+const CONCURRENCY = 4;
+
+function isRunning({ status }: StackRefactor): boolean {
+  return status?.executionStatus.endsWith("_IN_PROGRESS") ?? false;
+}
+
+function standingOf(
+  { statusReason, executionStatus, executionStatusReason }: StackRefactorStatus,
+  execute = false,
+): Standing {
+  const reason = asReason(executionStatus);
+  if (executionStatus.endsWith("_IN_PROGRESS") || (executionStatus === "AVAILABLE" && execute))
+    return { phase: "reconciling", reason };
+  const message = statusReason ?? executionStatusReason;
+  return { phase: message === undefined ? "ready" : "stalled", reason, message };
+}
+
+export class RefactorController {
+  readonly queue: WorkQueue;
+
+  constructor(private readonly cluster: Cluster) {
+    const options = { controller: "refactor", concurrency: CONCURRENCY, objects: cluster.refactors };
+    this.queue = controllerQueue(cluster, options, (key) => this.reconcile(key));
+    cluster.refactors.onChange((refactor) => this.queue.add(keyOf(refactor)));
+    cluster.stacks.onChange((stack) => {
+      for (const refactor of cluster.refactors.group(stack.metadata.namespace)) {
+        if (refactor.spec.stacks.some(({ stackName }) => stackName === stackNameOf(stack)))
+          this.queue.add(keyOf(refactor));
+      }
+    });
+  }
+
+  private async reconcile(key: string): Promise<undefined> {
+    const { refactors } = this.cluster;
+    const found = refactors.get(key);
+    if (!found) return;
+    const abandoned = isTerminating(this.cluster, found.metadata.namespace);
+    const starting =
+      found.status?.executionStatus === "AVAILABLE" && found.spec.execute === true && !found.metadata.deletionTimestamp;
+    // Its stacks would wait for ever if it went while it holds them.
+    const refactor = await withFinalizer(
+      refactors,
+      found,
+      REFACTOR_FINALIZER,
+      !abandoned && (starting || isRunning(found)),
+    );
+    if (abandoned || (refactor.metadata.deletionTimestamp && !isRunning(refactor))) return;
+    const status = refactor.status
+      ? { ...refactor.status, ...(await this.advance(refactor, refactor.status)) }
+      : await this.appraise(refactor);
+    const conditions = conditionsFor(refactor, standingOf(status, refactor.spec.execute));
+    await saveStatus(refactors, refactor, { ...status, conditions, observedGeneration: refactor.metadata.generation });
+  }
+
+  private async appraise(refactor: StackRefactor): Promise<StackRefactorStatus> {
+    try {
+      return { status: "CREATE_COMPLETE", executionStatus: "AVAILABLE", ...(await appraise(this.cluster, refactor)) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return { status: "CREATE_FAILED", statusReason: error.message, executionStatus: "UNAVAILABLE" };
+    }
+  }
+
+  private async advance(
+    refactor: StackRefactor,
+    { executionStatus, decision }: StackRefactorStatus,
+  ): Promise<Partial<StackRefactorStatus>> {
+    if (executionStatus !== "AVAILABLE" && !isRunning(refactor)) return {};
+    const execution = await Execution.open(this.cluster, refactor);
+    if (executionStatus === "ROLLBACK_IN_PROGRESS") return execution.rollBack();
+    if (executionStatus === "EXECUTE_IN_PROGRESS") return decision ? execution.commit(decision) : execution.prepare();
+    if (refactor.spec.execute) return { executionStatus: "EXECUTE_IN_PROGRESS" };
+    return execution.isObsolete
+      ? { executionStatus: "OBSOLETE", executionStatusReason: "A stack has changed since." }
+      : {};
+  }
+}

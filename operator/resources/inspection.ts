@@ -1,0 +1,73 @@
+// A resource as it is: what its service says, over what its CloudResource knows.
+import type { JsonObject } from "../../crds/json.js";
+import { keyOf } from "../../crds/kube/objects.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { writeOnlyProperties } from "../../provisioners/registry/identifiers.js";
+import { withStackTags } from "../../provisioners/registry/tags.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import type { Cluster } from "../cluster.js";
+import type { Definition } from "../engine/plan/definition.js";
+import { concealed, withDeparture } from "../engine/plan/departures.js";
+import { hideEchoes } from "../engine/secrets.js";
+import { own, type ValueObject } from "../engine/values.js";
+import { openDefinition, openValues } from "../stacks/observations.js";
+import { call } from "./calls.js";
+
+/** Hidden values are still hidden, and dynamic references are as written. */
+export interface Inspection {
+  /** The definition's properties, with the stack's tags. */
+  expected: ValueObject;
+  /** `expected`, as far as it is not known to have changed. */
+  known: ValueObject;
+  /** `known`, with all that the service has, its defaults too. */
+  actual: ValueObject;
+  attributes: ValueObject;
+  /** The properties of a live resource that its service could not be asked for. */
+  unchecked: string[];
+}
+
+export function taggedProperties(type: string, { properties, tags = {} }: Definition): ValueObject {
+  return withStackTags(typeModel(type).schema, properties as JsonObject, tags);
+}
+
+export async function knownProperties(
+  cluster: Cluster,
+  { metadata, spec, status }: CloudResource,
+): Promise<ValueObject> {
+  const definition = await openDefinition(cluster, metadata.namespace, spec.definition);
+  return withDeparture(
+    taggedProperties(spec.type, definition),
+    await openValues(cluster, metadata.namespace, status?.departure),
+  );
+}
+
+/** Undefined if the resource is gone. */
+export async function inspect(cluster: Cluster, given: CloudResource): Promise<Inspection | undefined> {
+  // A backend that has just restarted lacks what is about to be restored.
+  await cluster.epochs.settle(given);
+  const resource = cluster.resources.get(keyOf(given)) ?? given;
+  const { metadata, spec, status } = resource;
+  const expected = taggedProperties(spec.type, await openDefinition(cluster, metadata.namespace, spec.definition));
+  const known = await knownProperties(cluster, resource);
+  const unreadable = [
+    ...writeOnlyProperties(spec.type),
+    ...(status?.ignored ?? []).map((path) => path.replace(/\..*/, "")),
+  ];
+  return call(cluster, resource, "Read", async ({ provisioner, target, definition }) => {
+    const stored = { properties: {} as JsonObject, attributes: target.attributes ?? {} };
+    const live = provisioner.inspect ? await provisioner.inspect(target) : status?.physicalId && stored;
+    if (!live) return undefined;
+    const read = Object.entries(live.properties).filter(([name]) => !unreadable.includes(name));
+    const shown = read.map(([name, value]) => [name, concealed(value, own(known, name))] as const);
+    const isUnchecked = (name: string): boolean =>
+      live !== stored &&
+      ![...unreadable, typeModel(spec.type).naming.property, ...read.map(([other]) => other)].includes(name);
+    return {
+      expected,
+      known,
+      actual: withDeparture(known, Object.fromEntries(shown)),
+      attributes: hideEchoes({ ...stored.attributes, ...live.attributes }, definition.properties),
+      unchecked: Object.keys(expected).filter(isUnchecked),
+    };
+  });
+}

@@ -1,0 +1,145 @@
+// Finds a resource by its primary identifier: among the CloudResources, and then in its service.
+import type { JsonObject } from "../../crds/json.js";
+import { resourceObjectName } from "../../crds/names.js";
+import type { Location } from "../../crds/resource-type.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { describeResource } from "../../provisioners/recorded/resource.js";
+import { identifierValues, joinIdentifier } from "../../provisioners/registry/identifiers.js";
+import { resourceType } from "../../provisioners/registry/index.js";
+import { shortName } from "../../provisioners/registry/schema.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import { asText, own, textAt } from "../../provisioners/registry/values.js";
+import type { Cluster } from "../cluster.js";
+import { derivedUuid } from "../engine/identity.js";
+import { separate } from "../engine/secrets.js";
+import { call } from "./calls.js";
+
+/** The resources of one type in one account and region. */
+export interface Range {
+  cluster: Cluster;
+  namespace: string;
+  location: Location;
+  type: string;
+}
+
+export interface Located {
+  resource: CloudResource;
+  /** False if only its service knows it. `resource` is then what its CloudResource would be. */
+  isStored: boolean;
+}
+
+export function physicalIdOf({ spec, status }: CloudResource): string | undefined {
+  return status?.physicalId ?? spec.task?.find;
+}
+
+/** Hidden values stay masked, so the identifier can be stored. */
+export function identifierOf(resource: CloudResource): string {
+  const { spec, status } = resource;
+  const { properties } = JSON.parse(spec.definition.json) as { properties: JsonObject };
+  const attributes = JSON.parse(status?.attributes?.json ?? "{}") as JsonObject;
+  return identifierValues(spec.type, {
+    physicalId: physicalIdOf(resource) ?? "",
+    name: spec.name,
+    properties,
+    attributes,
+  }).join("|");
+}
+
+export function storedIn({ cluster, namespace, location, type }: Range): CloudResource[] {
+  return cluster.resources.all().filter((resource) => {
+    const { metadata, spec } = resource;
+    const matches = metadata.namespace === namespace && spec.type === type && spec.region === location.region;
+    return (
+      matches &&
+      spec.accountId === location.accountId &&
+      !metadata.deletionTimestamp &&
+      physicalIdOf(resource) !== undefined
+    );
+  });
+}
+
+/** A CloudResource that belongs to no stack, and is not stored yet. */
+export function stackless({ namespace, location, type }: Range, seed: string, properties: JsonObject): CloudResource {
+  const origin = { stackName: "cloudcontrol", logicalId: shortName(type) };
+  const { name, key } = resourceType(type).identify(properties, { ...location, ...origin, seed });
+  const { accountId, region } = location;
+  const metadata = {
+    namespace,
+    name: resourceObjectName({ type, key, ...origin, seed }),
+    uid: "",
+    resourceVersion: "",
+    creationTimestamp: "",
+  };
+  const place = { stackId: "", stackName: "", logicalId: "", retained: true, origin };
+  const definition = { json: separate({ properties }).json };
+  return { metadata, spec: { type, accountId, region, ...place, seed, name, deletionPolicy: "Retain", definition } };
+}
+
+function candidate(range: Range, properties: JsonObject, find: string): CloudResource {
+  const resource = stackless(range, derivedUuid(range.type, range.location, find), properties);
+  return { ...resource, spec: { ...resource.spec, task: { id: "", action: "Create", find } } };
+}
+
+/** An identifier may be the physical id, hold its parts, or end in the name that it follows from. */
+function possibleIds({ location, type }: Range, identifier: Record<string, string>, properties: JsonObject): string[] {
+  const model = typeModel(type);
+  const parts = model.schema.ref.map((part) => own(identifier, part));
+  const target = { ...location, type, stackId: "", stackName: "", logicalId: "", seed: "", properties };
+  const ids = [
+    parts.includes(undefined) ? "" : parts.join("|"),
+    describeResource(target, model).ref,
+    ...Object.values(identifier).reverse(),
+  ];
+  return [...new Set([...ids, joinIdentifier(type, identifier)])].filter(Boolean);
+}
+
+async function findInService(
+  range: Range,
+  identifier: Record<string, string>,
+  written: JsonObject,
+): Promise<CloudResource | undefined> {
+  const { schema, naming } = typeModel(range.type);
+  const given = Object.entries(identifier).filter(([name]) => Object.hasOwn(schema.properties, name));
+  const named = (name: string | undefined): JsonObject => {
+    const isTopLevel = naming.property !== undefined && Object.hasOwn(schema.properties, naming.property);
+    return { ...written, ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...Object.fromEntries(given) };
+  };
+  const guessed = named(joinIdentifier(range.type, identifier).split(/[/:|]/).at(-1));
+  for (const id of possibleIds(range, identifier, guessed)) {
+    const found = await call(range.cluster, candidate(range, guessed, id), "Read", async ({ provisioner, target }) =>
+      provisioner.inspect?.(target),
+    ).catch((error: unknown) => {
+      // The service refuses an id of the wrong form.
+      if (!(error instanceof ProvisioningError)) throw error;
+    });
+    // A type of which there can be only one is found under any id.
+    const contradicts = ([name, value]: [string, string]): boolean =>
+      ![found?.attributes[name] ?? value, found?.physicalId].includes(value);
+    if (!found || Object.entries(identifier).some(contradicts)) continue;
+    const name = textAt(found.properties, naming.property ?? "") ?? textAt(guessed, naming.property ?? "");
+    const status = { phase: "Complete" as const, attributes: { json: JSON.stringify(identifier) } };
+    return { ...candidate(range, named(name), found.physicalId), status };
+  }
+  return undefined;
+}
+
+/** `written` has the properties that a service may need to find it, such as its parent's name. */
+export async function locateResource(
+  range: Range,
+  identifier: Record<string, string>,
+  written: JsonObject = {},
+): Promise<Located | undefined> {
+  const text = joinIdentifier(range.type, identifier);
+  const stored = storedIn(range);
+  const arnOf = ({ status }: CloudResource): string | undefined =>
+    asText((JSON.parse(status?.attributes?.json ?? "{}") as JsonObject).Arn);
+  const known = stored.find((resource) => [identifierOf(resource), arnOf(resource)].includes(text));
+  if (known) return { resource: known, isStored: true };
+  const found = await findInService(range, identifier, written);
+  const same =
+    found &&
+    stored.find((other) => physicalIdOf(other) === physicalIdOf(found) && identifierOf(other) === identifierOf(found));
+  const record = same ?? stored.find((other) => other.metadata.name === found?.metadata.name);
+  return record ? { resource: record, isStored: true } : found && { resource: found, isStored: false };
+}

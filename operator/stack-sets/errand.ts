@@ -1,0 +1,79 @@
+// One instance's part of an operation, as the code that carries it out sees it.
+import { stackKey } from "../../crds/names.js";
+import type { Location } from "../../crds/resource-type.js";
+import { ANNOTATIONS } from "../../crds/schemas/common.js";
+import type { StackSet } from "../../crds/schemas/stack-set.js";
+import type { Stack, StackRequest } from "../../crds/schemas/stack.js";
+import { type Cluster, rightfulStack } from "../cluster.js";
+import { derivedUuid } from "../engine/identity.js";
+import { withRequest } from "../engine/lifecycle/spec.js";
+import { currentStatus, isBusy, refusalOf } from "../engine/lifecycle/statuses.js";
+import type { Outcome } from "../engine/stack-sets/run.js";
+import {
+  markOf,
+  type SetDefinition,
+  type SetOperation,
+  siteKey,
+  type StackInstance,
+} from "../engine/stack-sets/state.js";
+
+export interface Errand {
+  cluster: Cluster;
+  set: StackSet;
+  /** The set's own account and region. */
+  home: Location;
+  definition: SetDefinition;
+  operation: SetOperation;
+  instance: StackInstance;
+}
+
+export function stackIn({ cluster, instance }: Errand, namespace: string | undefined): Stack | undefined {
+  return rightfulStack(cluster.stacks.group(`${namespace ?? ""}/${stackKey(instance.region, instance.stackName)}`));
+}
+
+export function isMarked({ set }: Errand, { metadata }: Stack): boolean {
+  return metadata.annotations?.[ANNOTATIONS.stackSet] === markOf(set);
+}
+
+/** Its id follows from the operation, so asking twice is asking once. */
+export function requestFor({ set, operation, instance }: Errand, action: StackRequest["action"]): StackRequest {
+  return {
+    id: derivedUuid(set.metadata.uid, operation.id, siteKey(instance), action),
+    action,
+    time: new Date().toISOString(),
+  };
+}
+
+export function wasAsked(errand: Errand, stack: Stack, action: StackRequest["action"]): boolean {
+  return stack.spec.requests?.some(({ id }) => id === requestFor(errand, action).id) ?? false;
+}
+
+export function running({ status }: Stack): Outcome {
+  return { status: "RUNNING", stackId: status?.stackId, waiting: status?.waiting };
+}
+
+/** In the words in which AWS names an instance's first failure. */
+export function failed({ status }: Stack): Outcome {
+  const message =
+    status?.conditions?.find(({ type }) => type === "Ready")?.message || (status?.stackStatusReason ?? "");
+  const reason = message.replace(
+    /^(\w+) \(([\w:@-]+)\) \w+_FAILED: (.*?)\.?$/s,
+    "ResourceLogicalId:$1, ResourceType:$2, ResourceStatusReason:$3.",
+  );
+  return { status: "FAILED", stackId: status?.stackId, reason };
+}
+
+/** Never succeeds: the caller sees that the stack has gone. */
+export async function deleteStack(errand: Errand, stack: Stack): Promise<Outcome> {
+  const status = currentStatus(stack);
+  if (wasAsked(errand, stack, "Delete")) return isBusy(status) ? running(stack) : failed(stack);
+  const { stackName } = errand.instance;
+  if (stack.spec.terminationProtection)
+    return {
+      status: "FAILED",
+      reason: `Stack [${stackName}] cannot be deleted while TerminationProtection is enabled`,
+    };
+  const refusal = refusalOf("Delete", status, { stackName, stackId: stack.status?.stackId ?? stackName });
+  if (refusal) throw refusal;
+  return running(await errand.cluster.stacks.update(withRequest(stack, requestFor(errand, "Delete"))));
+}

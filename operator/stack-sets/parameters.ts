@@ -1,0 +1,23 @@
+import type { DeploymentSpec } from "../../crds/schemas/deployment.js";
+import type { Cluster } from "../cluster.js";
+import type { Parameters } from "../engine/stack-sets/state.js";
+import { Hidden, revealText } from "../engine/values.js";
+
+/** As a spec has them, with the hidden ones in a Secret. */
+export async function storeParameters(
+  { vault }: Cluster,
+  namespace: string,
+  values: Parameters,
+): Promise<Pick<DeploymentSpec, "parameters" | "parametersFrom">> {
+  const select = (hidden: boolean): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(values).flatMap(([key, value]) =>
+        value instanceof Hidden === hidden ? [[key, revealText(value)]] : [],
+      ),
+    );
+  const hidden = select(true);
+  return {
+    parameters: select(false),
+    parametersFrom: Object.keys(hidden).length > 0 ? await vault.put(namespace, hidden) : undefined,
+  };
+}

@@ -1,0 +1,217 @@
+// AWS::CloudFormation::StackSet: a StackSet object whose `instances` are the resource's StackInstancesGroup.
+import type { Json, JsonObject } from "../../crds/json.js";
+import { KubeError } from "../../crds/kube/errors.js";
+import { keyOf } from "../../crds/kube/objects.js";
+import { stackObjectNames } from "../../crds/names.js";
+import { administersStackSets, organizationOf } from "../../crds/organizations.js";
+import type { CloudResource, ResourceTask } from "../../crds/schemas/cloud-resource.js";
+import { ANNOTATIONS } from "../../crds/schemas/common.js";
+import {
+  type InstanceGroup,
+  STACK_SET_FINALIZER,
+  type StackSet,
+  type StackSetSpec,
+} from "../../crds/schemas/stack-set.js";
+import { handlerError } from "../../provisioners/live/errors.js";
+import { asMap, asText, objectsIn, textAt, textsIn } from "../../provisioners/registry/values.js";
+import type { Cluster } from "../cluster.js";
+import { Refusal } from "../engine/errors.js";
+import { accountsInFile, lowerCased } from "../engine/stack-sets/inputs.js";
+import { type Parameters, setNameOf, withSetRequest } from "../engine/stack-sets/state.js";
+import { readUrl } from "../engine/template/url.js";
+import { Hidden, isObject, isScalar, mapValues, type Value } from "../engine/values.js";
+import { type Call, call } from "../resources/calls.js";
+import type { Progress } from "../resources/progress.js";
+import { objectReader, readTemplateUrl } from "../services.js";
+import { storeParameters } from "./parameters.js";
+
+export const STACK_SET = "AWS::CloudFormation::StackSet";
+/** A change to the set calls for another look sooner. */
+const POLL_MS = 10_000;
+
+/** An import gives the record a new seed, and keeps the first. */
+function markFor(resource: CloudResource): string {
+  return `${keyOf(resource)}/${resource.spec.originalSeed ?? resource.spec.seed}`;
+}
+
+function parametersIn(list: Value | undefined): Parameters {
+  const pairs = [list ?? []]
+    .flat()
+    .flatMap((one) =>
+      isObject(one) && isScalar(one.ParameterKey) ? [[String(one.ParameterKey), one.ParameterValue] as const] : [],
+    );
+  return mapValues(Object.fromEntries(pairs), (value) =>
+    value instanceof Hidden ? value : isScalar(value) ? String(value) : "",
+  );
+}
+
+async function groupsOf(cluster: Cluster, namespace: string, { target, definition }: Call): Promise<InstanceGroup[]> {
+  const written = [definition.properties.StackInstancesGroup ?? []].flat().filter((one) => isObject(one));
+  return Promise.all(
+    objectsIn(target.properties.StackInstancesGroup).map(async (group, index) => {
+      const { AccountsUrl, ...targets } = asMap(group.DeploymentTargets);
+      const url = asText(AccountsUrl);
+      const listed =
+        url === undefined
+          ? {}
+          : { accounts: accountsInFile(await readUrl(url, "AccountsUrl", objectReader(cluster.connection, target))) };
+      const { parameters, parametersFrom } = await storeParameters(
+        cluster,
+        namespace,
+        parametersIn(written[index]?.ParameterOverrides),
+      );
+      return {
+        ...lowerCased(targets),
+        ...listed,
+        regions: textsIn(group.Regions),
+        parameterOverrides: parameters,
+        parameterOverridesFrom: parametersFrom,
+      };
+    }),
+  );
+}
+
+async function specOf(cluster: Cluster, namespace: string, context: Call): Promise<StackSetSpec> {
+  const { target, definition } = context;
+  const { properties } = target;
+  const text = (path: string): string | undefined => textAt(properties, path);
+  const settings = (value: Json | undefined): JsonObject | undefined =>
+    isObject(value) ? lowerCased(value) : undefined;
+  const [body, url] = [text("TemplateBody"), text("TemplateURL")];
+  if ((body === undefined) === (url === undefined))
+    throw handlerError("Exactly one of TemplateBody and TemplateURL must be specified.", "InvalidRequest");
+  return {
+    stackSetName: target.name,
+    region: target.region,
+    templateRef: await cluster.templates.put(
+      namespace,
+      body ?? (await readTemplateUrl(cluster.connection, target, url ?? "")),
+    ),
+    ...(await storeParameters(cluster, namespace, parametersIn(definition.properties.Parameters))),
+    description: text("Description"),
+    capabilities: textsIn(properties.Capabilities) as StackSetSpec["capabilities"],
+    tags: mapValues(asMap(properties.Tags), (value) => asText(value) ?? ""),
+    permissionModel: text("PermissionModel") as StackSetSpec["permissionModel"],
+    administrationRoleARN: text("AdministrationRoleARN"),
+    executionRoleName: text("ExecutionRoleName"),
+    autoDeployment: settings(properties.AutoDeployment),
+    managedExecution: text("ManagedExecution.Active") === "true",
+    operationPreferences: settings(properties.OperationPreferences),
+    instances: await groupsOf(cluster, namespace, context),
+  };
+}
+
+/** A delegated administrator's sets are the management account's. */
+async function homeOf(
+  { organizations, directory }: Cluster,
+  { metadata, spec }: CloudResource,
+  { target }: Call,
+): Promise<string> {
+  if (target.properties.CallAs !== "DELEGATED_ADMIN") return metadata.namespace;
+  const organization = organizationOf(organizations.all(), spec.accountId);
+  const isDelegated =
+    organization &&
+    administersStackSets(organization.spec, spec.accountId) &&
+    target.properties.PermissionModel === "SERVICE_MANAGED";
+  const holder = isDelegated && (await directory.holder(organization.metadata.name));
+  if (holder) return holder.metadata.name;
+  throw handlerError("Account used is not a delegated administrator", "InvalidRequest");
+}
+
+function write(
+  cluster: Cluster,
+  resource: CloudResource,
+  task: ResourceTask,
+  set: StackSet | undefined,
+): Promise<StackSet> {
+  const { stackSets } = cluster;
+  const request = { id: task.id, action: "Sync" as const };
+  return call(cluster, resource, "Apply", async (context) => {
+    const namespace = await homeOf(cluster, resource, context);
+    const spec = await specOf(cluster, namespace, context);
+    const { stackSetName = "", region } = spec;
+    if (
+      !set &&
+      stackSets.group(namespace).some((other) => other.spec.region === region && setNameOf(other) === stackSetName)
+    )
+      throw handlerError(
+        `Resource of type '${STACK_SET}' with identifier '${stackSetName}' already exists.`,
+        "AlreadyExists",
+      );
+    const name = stackObjectNames(region, stackSetName).find((one) => !stackSets.get(`${namespace}/${one}`)) ?? "";
+    const metadata = {
+      namespace,
+      name,
+      annotations: { [ANNOTATIONS.madeFor]: markFor(resource) },
+      finalizers: [STACK_SET_FINALIZER],
+    };
+    const writing = set
+      ? stackSets.update(withSetRequest(set, request, spec))
+      : stackSets.create({ metadata, spec: { ...spec, requests: [request] } });
+    return writing.catch((error: unknown) => {
+      throw error instanceof KubeError && error.code === 422 ? new Refusal(error.message) : error;
+    });
+  });
+}
+
+function pending({ status }: StackSet): Progress {
+  const news = {
+    phase: status?.waiting ? ("Waiting" as const) : ("Working" as const),
+    physicalId: status?.stackSetId,
+    reason: undefined,
+    tier: "built-in" as const,
+  };
+  return { outcome: "pending", news, wakeAt: Date.now() + POLL_MS };
+}
+
+/** Any tenant can write the annotation, so it counts only where this account could have made the set. */
+function setOf({ stackSets, organizations }: Cluster, resource: CloudResource): StackSet | undefined {
+  const management = organizationOf(organizations.all(), resource.spec.accountId)?.metadata.ownerReferences?.[0]?.name;
+  const candidates = [resource.metadata.namespace, management ?? ""].flatMap((namespace) => stackSets.group(namespace));
+  return candidates.find(({ metadata }) => metadata.annotations?.[ANNOTATIONS.madeFor] === markFor(resource));
+}
+
+async function remove({ stackSets }: Cluster, task: ResourceTask, set: StackSet): Promise<Progress> {
+  const { metadata, spec, status } = set;
+  if (!metadata.deletionTimestamp) await stackSets.remove(set);
+  // A new request is an edit, which has a teardown that failed tried again.
+  else if (!spec.requests?.some(({ id }) => id === task.id))
+    await stackSets.update(withSetRequest(set, { id: task.id, action: "Sync" }));
+  else if (!status?.busy && status?.observedGeneration === metadata.generation) return failure(set) ?? pending(set);
+  return pending(set);
+}
+
+function failure({ status }: StackSet): Progress | undefined {
+  const stalled = status?.conditions?.find((condition) => condition.type === "Stalled" && condition.status === "True");
+  return (
+    stalled && {
+      outcome: "failed",
+      news: {
+        physicalId: status?.stackSetId,
+        tier: "built-in",
+        reason: handlerError(stalled.message, "GeneralServiceException").message,
+      },
+    }
+  );
+}
+
+export async function advanceStackSet(
+  cluster: Cluster,
+  resource: CloudResource,
+  task: ResourceTask,
+): Promise<Progress> {
+  const set = setOf(cluster, resource);
+  if (task.action === "Delete") return set ? remove(cluster, task, set) : { outcome: "done", news: {} };
+  if (task.action === "Update" && !set)
+    throw handlerError(`StackSet ${resource.spec.name ?? ""} not found`, "NotFound");
+  if (!set?.spec.requests?.some(({ id }) => id === task.id)) return pending(await write(cluster, resource, task, set));
+  const { stackSetId, busy } = set.status ?? {};
+  if (busy ?? set.status?.observedGeneration !== set.metadata.generation) return pending(set);
+  const attributes = { json: JSON.stringify({ StackSetId: stackSetId }) };
+  return (
+    failure(set) ?? {
+      outcome: "done",
+      news: { physicalId: stackSetId, attributes, tier: "built-in", reason: undefined },
+    }
+  );
+}

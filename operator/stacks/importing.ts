@@ -1,0 +1,64 @@
+// Gives a stack the CloudResource of a resource that it imports.
+import type { Draft } from "../../crds/kube/objects.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { joinIdentifier } from "../../provisioners/registry/identifiers.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
+import type { Owner } from "../cluster.js";
+import { Refusal } from "../engine/errors.js";
+import type { Wanted } from "../engine/lifecycle/world.js";
+import { departureBetween } from "../engine/plan/departures.js";
+import { separate } from "../engine/secrets.js";
+import { isDeferred, reveal, type ValueObject } from "../engine/values.js";
+import { inspect, knownProperties } from "../resources/inspection.js";
+import { type Located, locateResource, physicalIdOf } from "../resources/locating.js";
+
+/** Refuses a resource that is not there, or is another stack's. */
+export async function findImportable(
+  { cluster, stack, identity }: Owner,
+  { type, identifier, properties }: Wanted,
+): Promise<Located> {
+  const range = { cluster, namespace: stack.metadata.namespace, location: identity, type };
+  const known = Object.entries(properties).filter(([, value]) => !isDeferred(value));
+  const found = await locateResource(range, identifier, reveal(Object.fromEntries(known)));
+  const text = joinIdentifier(type, identifier);
+  if (found && !found.resource.spec.retained)
+    throw new Refusal(`${text} already exists in stack ${found.resource.spec.stackId}`);
+  if (found && (!found.isStored || (await inspect(cluster, found.resource)))) return found;
+  throw new Refusal(`Resource of type '${type}' with identifier '${text}' was not found.`);
+}
+
+/** The tags are the one thing that an import sets. */
+function withoutTags(type: string, properties: ValueObject): ValueObject {
+  return Object.fromEntries(
+    Object.entries(properties).filter(([name]) => name !== typeModel(type).schema.tags?.property),
+  );
+}
+
+/** What a record keeps when another stack takes it over, so that its names and ids stay what they are. */
+export function inheritedFrom({ spec }: CloudResource): Partial<CloudResource["spec"]> {
+  const { origin = { stackName: spec.stackName, logicalId: spec.logicalId }, originalSeed = spec.seed } = spec;
+  return { origin, originalSeed, previous: spec.definition };
+}
+
+/** `draft` is the object that a create would have made. */
+export async function importResource(owner: Owner, wanted: Wanted, draft: Draft<CloudResource>): Promise<void> {
+  const { cluster } = owner;
+  const { resource, isStored } = await findImportable(owner, wanted);
+  const metadata = { ...draft.metadata, name: resource.metadata.name };
+  const task = draft.spec.task && { ...draft.spec.task, adopt: undefined, find: physicalIdOf(resource) };
+  const spec = { ...draft.spec, ...inheritedFrom(resource), name: resource.spec.name, task };
+  if (!isStored) {
+    await cluster.resources.create({ metadata, spec: { ...spec, previous: undefined } });
+    return;
+  }
+  const differing = withoutTags(
+    wanted.type,
+    departureBetween(wanted.properties, await knownProperties(cluster, resource)),
+  );
+  const departure = await cluster.vault.seal(resource.metadata.namespace, separate(differing));
+  await cluster.resources.update({
+    ...resource,
+    metadata: { ...resource.metadata, ...metadata },
+    spec: { ...spec, departure },
+  });
+}

@@ -1,0 +1,109 @@
+// A service's description of a resource, as the properties of its type.
+import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import { keyFor } from "../backend/input.js";
+import type { Target } from "../provisioner.js";
+import { differences, parsedDocument } from "../registry/differences.js";
+import { toScalar } from "../registry/scalars.js";
+import { definitionOf, type Shape, type TypeSchema } from "../registry/schema.js";
+import { typeModel } from "../registry/type-model.js";
+import { asMap, objectsIn, own, valueAt } from "../registry/values.js";
+
+/** By a property's name at any depth, the dotted paths at which the service may have it instead. */
+export type Aliases = Record<string, string[]>;
+
+function sourceOf(name: string, description: JsonObject, aliases: Aliases): Json | undefined {
+  const key = keyFor(name, description);
+  const aliased = own(aliases, name)?.map((path) => valueAt(description, path));
+  return aliased?.find((value) => value !== undefined) ?? (key === undefined ? undefined : description[key]);
+}
+
+class Reader {
+  constructor(
+    private readonly schema: TypeSchema,
+    private readonly aliases: Aliases,
+  ) {}
+
+  members(shapes: Record<string, Shape>, description: JsonObject): JsonObject {
+    const members = Object.entries(shapes).map(([name, shape]) => [
+      name,
+      this.read(shape, sourceOf(name, description, this.aliases)),
+    ]);
+    return Object.fromEntries(members.filter(([, value]) => value !== undefined)) as JsonObject;
+  }
+
+  private read(shape: Shape, given: Json | undefined): Json | undefined {
+    if (given === undefined || given === null) return undefined;
+    const value = parsedDocument(given);
+    switch (shape.kind) {
+      case "json":
+        return value;
+      case "union":
+        return shape.options.map((option) => this.read(option, given)).find((one) => one !== undefined);
+      case "list":
+        return [value].flat().flatMap((item) => [this.read(shape.member, item)].filter((one) => one !== undefined));
+      case "map":
+        return this.members(
+          Object.fromEntries(Object.keys(asMap(value)).map((key) => [key, shape.member])),
+          asMap(value),
+        );
+      case "object":
+      case "tag":
+        return isJsonObject(value) ? this.members(definitionOf(this.schema, shape).properties, value) : undefined;
+      default:
+        return toScalar(shape.kind, given);
+    }
+  }
+}
+
+/** Tags in any service's spelling, as the type's property and in the template's form. AWS's own are left out. */
+export function tagsAsWritten({ type, properties }: Pick<Target, "type" | "properties">, tags: unknown): JsonObject {
+  const { property, form } = typeModel(type).schema.tags ?? {};
+  if (property === undefined) return {};
+  const member = (tag: JsonObject, name: string): Json => tag[keyFor(name, tag) ?? ""] ?? "";
+  const given = (tags ?? {}) as Json;
+  const list = isJsonObject(given)
+    ? Object.entries(given).map(([Key, Value]) => ({ Key, Value }))
+    : objectsIn(given).map((tag) => ({
+        ...(form === "asg" && { PropagateAtLaunch: member(tag, "PropagateAtLaunch") }),
+        Key: member(tag, "Key") as string,
+        Value: member(tag, "Value"),
+      }));
+  const shown = list.filter(({ Key }) => !Key.startsWith("aws:"));
+  const written = own(properties, property);
+  return { [property]: (written === undefined ? form === "map" : isJsonObject(written)) ? asMap(shown) : shown };
+}
+
+/** The properties that the description has under the same names, or under `aliases`. */
+export function readBack(
+  target: Pick<Target, "type" | "properties">,
+  given: unknown,
+  aliases: Aliases = {},
+): JsonObject {
+  const { schema } = typeModel(target.type);
+  // Dates become text on the way.
+  const description = JSON.parse(JSON.stringify(given)) as Json;
+  if (!isJsonObject(description)) return {};
+  const tags = description.Tags ?? description.tags ?? description.TagList ?? description.TagSet;
+  return {
+    ...new Reader(schema, aliases).members(schema.properties, description),
+    ...(tags !== undefined && tagsAsWritten(target, tags)),
+  };
+}
+
+/**
+ * Just after a create or an update: the properties that can be told from their drift, because the service has given
+ * them back as it got them. Others it drops, or rewrites in ways of its own.
+ */
+export function verifiedProperties({ type, properties, verified = [] }: Target, actual: JsonObject): string[] {
+  const differing = differences(typeModel(type).schema, properties, actual).map(({ path }) => path[0]);
+  return Object.keys(properties).filter(
+    (name) => verified.includes(name) || (Object.hasOwn(actual, name) && !differing.includes(name)),
+  );
+}
+
+/** Keeps what can be trusted of `actual`. Null is for a property that the service has given back before, and now lacks. */
+export function trusted({ properties, verified }: Target, actual: JsonObject): JsonObject {
+  if (!verified) return actual;
+  const unwritten = Object.entries(actual).filter(([name]) => !Object.hasOwn(properties, name));
+  return Object.fromEntries([...unwritten, ...verified.map((name) => [name, own(actual, name) ?? null] as const)]);
+}

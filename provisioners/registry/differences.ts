@@ -1,0 +1,135 @@
+// How a resource differs from its template. What the template does not set is the service's business.
+import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import { definitionOf, type Shape, type TypeSchema } from "./schema.js";
+import { asText, own } from "./values.js";
+
+type Path = (string | number)[];
+
+export interface Difference {
+  kind: "ADD" | "REMOVE" | "NOT_EQUAL";
+  /** In the expected properties. A list's members may have moved, so the actual ones have a path of their own. */
+  path: Path;
+  actualPath: Path;
+}
+
+interface Side {
+  value: Json | undefined;
+  path: Path;
+}
+
+const DOCUMENT: Shape = { kind: "json" };
+/** Members of two lists that agree on one of these are the same member. */
+const KEYS = ["Key", "Id", "Sid", "PolicyName", "IndexName", "AttributeName", "Name"];
+
+function isEmpty(value: Json | undefined): boolean {
+  return (
+    value === undefined ||
+    value === null ||
+    value === "" ||
+    (typeof value === "object" && Object.keys(value).length === 0)
+  );
+}
+
+export function parsedDocument(value: Json | undefined): Json | undefined {
+  if (typeof value !== "string" || !/^\s*[{[]/.test(value)) return value;
+  try {
+    return JSON.parse(value) as Json;
+  } catch {
+    return value;
+  }
+}
+
+function sameScalar({ kind }: Shape, expected: string, actual: string | undefined): boolean {
+  if (kind === "boolean") return expected.toLowerCase() === actual?.toLowerCase();
+  return expected === actual || ((kind === "integer" || kind === "number") && Number(expected) === Number(actual));
+}
+
+function at({ path }: Side, step: string | number, value: Json | undefined): Side {
+  return { value, path: [...path, step] };
+}
+
+function found(kind: Difference["kind"], expected: Side, actual: Side): Difference[] {
+  return [{ kind, path: expected.path, actualPath: actual.path }];
+}
+
+/** Policies write a list of one as its member, and services give back either form. */
+function membersOf(side: Side): Side[] {
+  return Array.isArray(side.value) ? side.value.map((item, index) => at(side, index, item)) : [side];
+}
+
+function keyOf({ value }: Side): string | undefined {
+  return isJsonObject(value) ? KEYS.map((key) => asText(value[key])).find(Boolean) : undefined;
+}
+
+class Comparer {
+  constructor(private readonly schema: TypeSchema) {}
+
+  compare(shape: Shape, expected: Side, actual: Side): Difference[] {
+    const [wanted, given] = [expected.value, actual.value];
+    if (shape.kind === "union") return this.compare(shape.options[0] ?? DOCUMENT, expected, actual);
+    if (isEmpty(wanted) && isEmpty(given)) return [];
+    if (given === undefined || given === null) return found("REMOVE", expected, actual);
+    if (wanted === undefined) return found("ADD", expected, actual);
+    if (parsedDocument(wanted) !== wanted || parsedDocument(given) !== given) return this.texts(expected, actual);
+    if (Array.isArray(wanted) || Array.isArray(given)) return this.lists(shape, expected, actual);
+    if (isJsonObject(wanted) && isJsonObject(given)) return this.objects(shape, [expected, wanted], [actual, given]);
+    const text = asText(wanted);
+    return text !== undefined && sameScalar(shape, text, asText(given)) ? [] : found("NOT_EQUAL", expected, actual);
+  }
+
+  /** A document in a string is compared as one, but has no paths inside. */
+  private texts(expected: Side, actual: Side): Difference[] {
+    const parsed = (side: Side): Side => ({ ...side, value: parsedDocument(side.value) });
+    return this.compare(DOCUMENT, parsed(expected), parsed(actual)).length > 0
+      ? found("NOT_EQUAL", expected, actual)
+      : [];
+  }
+
+  private objects(
+    shape: Shape,
+    [expected, wanted]: [Side, JsonObject],
+    [actual, given]: [Side, JsonObject],
+  ): Difference[] {
+    const members =
+      shape.kind === "object" || shape.kind === "tag" ? definitionOf(this.schema, shape).properties : undefined;
+    // A structure's other members are defaults. A map or a document has none.
+    return Object.keys(members ? wanted : { ...wanted, ...given }).flatMap((key) =>
+      this.compare(
+        (shape.kind === "map" ? shape.member : own(members, key)) ?? DOCUMENT,
+        at(expected, key, own(wanted, key)),
+        at(actual, key, own(given, key)),
+      ),
+    );
+  }
+
+  /** Services keep no order. */
+  private lists(shape: Shape, expected: Side, actual: Side): Difference[] {
+    const member = shape.kind === "list" ? shape.member : DOCUMENT;
+    const spare = membersOf(actual);
+    const take = (matches: (other: Side) => boolean): Side | undefined => {
+      const index = spare.findIndex(matches);
+      return index < 0 ? undefined : spare.splice(index, 1)[0];
+    };
+    const wanted = membersOf(expected);
+    const unmatched = wanted.filter((one) => !take((other) => this.compare(member, one, other).length === 0));
+    const changed = unmatched.flatMap((one) => {
+      const partner = take((other) => keyOf(other) === keyOf(one));
+      return partner ? this.compare(member, one, partner) : found("REMOVE", one, actual);
+    });
+    return [
+      ...changed,
+      ...spare.flatMap((other, index) => found("ADD", at(expected, wanted.length + index, undefined), other)),
+    ];
+  }
+}
+
+export function differences(schema: TypeSchema, expected: JsonObject, actual: JsonObject): Difference[] {
+  const comparer = new Comparer(schema);
+  return Object.entries(expected).flatMap(([name, value]) =>
+    comparer.compare(
+      own(schema.properties, name) ?? DOCUMENT,
+      { value, path: [name] },
+      { value: own(actual, name), path: [name] },
+    ),
+  );
+}

@@ -1,0 +1,71 @@
+// A resource's primary identifier, by which Cloud Control and an import name it. It is often not its `Ref`.
+import type { JsonObject } from "../../crds/json.js";
+import { typeModel } from "./type-model.js";
+import { asText, own, textAt } from "./values.js";
+
+/** They are steps of a deployment rather than things that exist. */
+const STEPS = ["CustomResource", "Stack", "WaitCondition", "WaitConditionHandle"].map(
+  (name) => `AWS::CloudFormation::${name}`,
+);
+const SECRET = /(Password|AuthToken|PrivateKey|SecretString)$/;
+const WRITE_ONLY: Record<string, string[]> = {
+  "AWS::Lambda::Function": ["Code"],
+  "AWS::Lambda::LayerVersion": ["Content"],
+  "AWS::SecretsManager::Secret": ["GenerateSecretString"],
+};
+
+/** Whether its resources can be checked for drift, imported, moved, and changed through Cloud Control. */
+export function standsAlone(typeName: string): boolean {
+  const { takesAnyProperty, schema } = typeModel(typeName);
+  return !takesAnyProperty && !schema.transform && !STEPS.includes(typeName);
+}
+
+/** The properties that no service gives back. The schemas do not say, so secrets go by their names. */
+export function writeOnlyProperties(typeName: string): string[] {
+  const secrets = Object.entries(typeModel(typeName).schema.properties).filter(
+    ([name, { kind }]) => kind === "string" && SECRET.test(name),
+  );
+  return [...secrets.map(([name]) => name), ...(own(WRITE_ONLY, typeName) ?? [])];
+}
+
+export function identifierNames(typeName: string): string[] {
+  const { identifier } = typeModel(typeName).schema;
+  return identifier.length > 0 ? identifier : ["Id"];
+}
+
+export interface Known {
+  physicalId: string;
+  name?: string;
+  properties: JsonObject;
+  attributes?: JsonObject;
+}
+
+/** The parts that the resource knows of itself, in the order of `identifierNames`. */
+export function identifierValues(typeName: string, { physicalId, name, properties, attributes }: Known): string[] {
+  const { schema, naming } = typeModel(typeName);
+  return identifierNames(typeName).map((part) => {
+    const path = part.replaceAll("/", ".");
+    const known = asText(own(attributes, path)) ?? textAt(properties, path);
+    if (path === naming.property) return name ?? known ?? physicalId;
+    return known ?? (schema.ref.length > 1 ? physicalId.split("|")[schema.ref.indexOf(part)] : undefined) ?? physicalId;
+  });
+}
+
+/** Takes the values joined by "|", or a JSON object of them. Undefined if there are not as many as the type has. */
+export function parseIdentifier(typeName: string, text: string): Record<string, string> | undefined {
+  const names = identifierNames(typeName);
+  let values: (string | undefined)[] = names.length > 1 ? text.split("|") : [text];
+  try {
+    if (text.startsWith("{")) values = names.map((name) => asText(own(JSON.parse(text) as JsonObject, name)));
+  } catch {
+    return undefined;
+  }
+  if (values.length !== names.length || values.includes(undefined)) return undefined;
+  return Object.fromEntries(names.map((name, index) => [name, values[index] ?? ""]));
+}
+
+export function joinIdentifier(typeName: string, identifier: Record<string, string>): string {
+  return identifierNames(typeName)
+    .map((name) => own(identifier, name))
+    .join("|");
+}
