@@ -134,7 +134,7 @@ test("buckets, functions and secrets are read from their services, without their
     Handler: "index.handler",
     Code: { ZipFile: "x" },
     Timeout: "10",
-    Environment: { Variables: { A: "1" } },
+    Environment: { Variables: { ONE: "1" } },
   };
   await account.create(
     "app",
@@ -154,18 +154,16 @@ test("buckets, functions and secrets are read from their services, without their
 
   await account.client(S3).putBucketVersioning({ Bucket: "assets", VersioningConfiguration: { Status: "Suspended" } });
   await account.client(S3).deleteBucketLifecycle({ Bucket: "assets" });
-  await account
-    .client(Lambda)
-    .updateFunctionConfiguration({
-      FunctionName: "worker",
-      MemorySize: 256,
-      Environment: { Variables: { A: "1", B: "2" } },
-    });
+  await account.client(Lambda).updateFunctionConfiguration({
+    FunctionName: "worker",
+    MemorySize: 256,
+    Environment: { Variables: { ONE: "1", TWO: "2" } },
+  });
   await account.client(SecretsManager).updateSecret({ SecretId: "key", Description: "new", SecretString: "rotated" });
   expect(await driftOf(account)).toEqual([
     "Bucket NOT_EQUAL /VersioningConfiguration/Status: Enabled -> Suspended",
     `Bucket REMOVE /LifecycleConfiguration: ${JSON.stringify(Bucket.LifecycleConfiguration)} -> null`,
-    "Function ADD /Environment/Variables/B: null -> 2",
+    "Function ADD /Environment/Variables/TWO: null -> 2",
     "Secret NOT_EQUAL /Description: old -> new",
   ]);
   await execute(account, await propose(account, "", { ...REVERT, TemplateBody: undefined, UsePreviousTemplate: true }));

@@ -7,6 +7,7 @@ import { PACKAGE_ROOT } from "../../cli/package.js";
 import { Account, outputsOf, refusal } from "../support/account.js";
 import { runCdk } from "../support/cdk.js";
 import { makeTemporaryDir, startDev } from "../support/control-plane.js";
+import { expectNoDrift } from "../support/drift.js";
 
 const APP = join(PACKAGE_ROOT, "examples/cdk-app");
 const scratch = makeTemporaryDir();
@@ -69,6 +70,7 @@ step("deploy", async (account) => {
   const { TemplateBody } = await account.cfn.getTemplate({ StackName: StackId });
   expect(TemplateBody).toContain("Fn::ImportValue");
   expect(TemplateBody).toContain("Fn::GetStackOutput");
+  await expectNoDrift(account);
 });
 
 test("a restart keeps the bootstrap stack, its assets and its parameters", { timeout: 120_000 }, async () => {

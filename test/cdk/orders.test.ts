@@ -6,6 +6,7 @@ import { PACKAGE_ROOT } from "../../cli/package.js";
 import { Account, eventually, outputsOf } from "../support/account.js";
 import { runCdk } from "../support/cdk.js";
 import { makeTemporaryDir, startDev } from "../support/control-plane.js";
+import { expectNoDrift } from "../support/drift.js";
 
 const APP = join(PACKAGE_ROOT, "examples/cdk-orders");
 const LISTINGS = [
@@ -41,6 +42,7 @@ test("an order that is posted ends up in the table, which no other account sees"
   const [account, other] = [new Account({ stackyard: dev }), new Account({ stackyard: dev })];
   await runCdk(account, APP, ["bootstrap"]);
   await runCdk(account, APP, ["deploy", "--require-approval=never"]);
+  await expectNoDrift(account);
   const { ApiUrl, TableName } = outputsOf(await account.describe("Orders"));
 
   const response = await fetch(`${ApiUrl}/orders`, { method: "POST", body: JSON.stringify({ item: "kettle" }) });

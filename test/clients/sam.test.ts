@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/package.js";
 import { Account, refusal } from "../support/account.js";
+import { expectNoDrift } from "../support/drift.js";
 import { greet, projectDir } from "./support.js";
 
 test("new code moves a SAM function's alias, and keeps the old version", { timeout: 300_000 }, async () => {
@@ -18,6 +19,7 @@ test("new code moves a SAM function's alias, and keeps the old version", { timeo
 
   await deploy();
   expect(await greet(account, "greeter:live")).toEqual(["Hello, Ada", "1"]);
+  await expectNoDrift(account);
   expect(await deploy()).toContain("No changes to deploy");
 
   const source = join(cwd, "src/app.py");

@@ -29,7 +29,7 @@ export function permissionChecks(tenants: () => [Tenant, Tenant]) {
     const trusted = [
       ...["stacks", "changesets"].map((kind) => `update ${kind} --subresource=status`),
       ...["cloudresources", "exports", "stackledgers", "templates", "buckets", "pods"].map((kind) => `create ${kind}`),
-      ...["get secrets", "create secrets", "patch namespaces", "create accounts"],
+      ...["get secrets", "create secrets", "patch namespaces", "create accounts", "create organizations"],
     ];
     expect(await allowed(own, "--as=viewer", writes)).toEqual([]);
     expect(await allowed(own, "--as=editor", [...writes, ...trusted])).toEqual(writes);

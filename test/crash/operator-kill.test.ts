@@ -1,41 +1,13 @@
 // kill -9 at seeded points of every kind of operation. CRASH_ROUNDS and CRASH_SEED choose how many, and which.
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { CLOUD_RESOURCES, LEDGERS } from "../../crds/kinds.js";
-import { Account, outputsOf, parameters } from "../support/account.js";
-import { type Launched, launchStackyard, makeTemporaryDir, startTestControlPlane } from "../support/control-plane.js";
+import { type Account, outputsOf, parameters } from "../support/account.js";
+import { ROUNDS, useCrashSite } from "./site.js";
 
-const ROUNDS = Number(process.env.CRASH_ROUNDS ?? 1);
 const ACCOUNTS = 3;
 const CHAIN = 6;
 
-let dice = Number(process.env.CRASH_SEED ?? 20_260_101);
-const roll = (sides: number) => (dice = (dice * 48_271) % (2 ** 31 - 1)) % sides;
-
-let plane: Awaited<ReturnType<typeof startTestControlPlane>>;
-let gateway: Launched;
-let operator: Launched | undefined;
-let endpoint: string;
-
-beforeAll(async () => {
-  plane = await startTestControlPlane();
-  const args = [
-    "gateway",
-    "--kubeconfig",
-    plane.kubeconfig,
-    "--port",
-    "0",
-    "--data-dir",
-    join(makeTemporaryDir(), "data"),
-  ];
-  gateway = launchStackyard(args);
-  endpoint = `http://127.0.0.1:${(await gateway.printed(/"port":(\d+)/))[1]}`;
-});
-
-afterAll(async () => {
-  await Promise.all([operator?.stop(), gateway.stop()]);
-  await plane.stop();
-});
+const site = useCrashSite();
 
 /** A chain of parameters and of queues that a change of `Generation` replaces, and a topic only the second has. */
 function template({ failing = false } = {}) {
@@ -59,32 +31,6 @@ function template({ failing = false } = {}) {
     Resources: resources,
     Outputs: { Last: { Value: { "Fn::GetAtt": [`Pointer${CHAIN - 1}`, "Value"] } } },
   });
-}
-
-/** Kills the operator a few writes into whatever it is doing, again and again, until every stack is at rest. */
-async function crashUntilSettled(accounts: Account[], stackIds: string[]) {
-  const { kube } = accounts[0]!;
-  let kills = 0;
-  for (;;) {
-    const stop = new AbortController();
-    let writesLeft = 3 + roll(60);
-    const countWrites = async (kind: typeof LEDGERS | typeof CLOUD_RESOURCES) => {
-      const { resourceVersion } = await kube.snapshot(kind as typeof LEDGERS, {});
-      for await (const { type } of kube.watch(kind as typeof LEDGERS, {}, resourceVersion, stop.signal)) {
-        if (type !== "BOOKMARK" && --writesLeft <= 0) return "kill" as const;
-      }
-    };
-    const counting = [LEDGERS, CLOUD_RESOURCES].map((kind) => countWrites(kind).catch(() => undefined));
-    operator ??= launchStackyard(["operator", "--kubeconfig", plane.kubeconfig, "--endpoint", endpoint]);
-    const settling = Promise.all(accounts.map((account, index) => account.settled(stackIds[index]!)));
-    settling.catch(() => undefined);
-    const outcome = await Promise.race([...counting, settling]);
-    stop.abort();
-    if (Array.isArray(outcome)) return { stacks: outcome, kills };
-    await operator.stop("SIGKILL");
-    operator = undefined;
-    kills++;
-  }
 }
 
 const CREATED = ["CREATE_IN_PROGRESS", "CREATE_IN_PROGRESS", "CREATE_COMPLETE"];
@@ -114,12 +60,11 @@ async function expectResources(account: Account, generation?: string) {
   expect(objects).toHaveLength(queues.length * 2 + (generation === "2" ? 1 : 0));
 }
 
-test.for(Array.from({ length: ROUNDS }, (_, round) => round))(
+test.for(ROUNDS)(
   "create, update, rollback and delete end right, with each event once (round %i)",
   { timeout: 300_000 },
   async () => {
-    const stackyard = { endpoint, kubeconfig: plane.kubeconfig, stateDir: "", env: {} };
-    const accounts = Array.from({ length: ACCOUNTS }, () => new Account({ stackyard }));
+    const accounts = Array.from({ length: ACCOUNTS }, site.account);
     const deployment = (generation: string, options = {}) => ({
       StackName: "crash",
       TemplateBody: template(options),
@@ -130,15 +75,15 @@ test.for(Array.from({ length: ROUNDS }, (_, round) => round))(
     const stackIds = created.map(({ StackId }) => StackId!);
 
     const expectAfterCrashes = async (status: string, generation?: string) => {
-      const { stacks, kills } = await crashUntilSettled(accounts, stackIds);
+      const settle = () => Promise.all(accounts.map((account, index) => account.settled(stackIds[index]!)));
+      const { result: stacks, kills } = await site.crashUntil(settle, [LEDGERS, CLOUD_RESOURCES]);
       expect(kills).toBeGreaterThan(0);
       for (const [index, stack] of stacks.entries()) {
         expect(stack.StackStatus).toBe(status);
         expect(outputsOf(stack).Last).toBe(`queue-${CHAIN - 1}-${generation ?? "2"}`);
         await expectResources(accounts[index]!, generation);
       }
-      await operator?.stop("SIGKILL");
-      operator = undefined;
+      await site.kill();
     };
 
     await expectAfterCrashes("CREATE_COMPLETE", "1");

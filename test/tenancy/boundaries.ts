@@ -5,6 +5,7 @@ import { objectChecks } from "./checks/objects.js";
 import { requestChecks } from "./checks/requests.js";
 import { roleChecks } from "./checks/roles.js";
 import { signatureChecks } from "./checks/signatures.js";
+import { stackSetChecks } from "./checks/stack-sets.js";
 import { furnish, type Scene } from "./scene.js";
 import { type Keys, Tenant } from "./tenant.js";
 
@@ -32,6 +33,7 @@ export function describeBoundaries(install: () => Install | Promise<Install>) {
     describe("signatures", () => signatureChecks(scene));
     describe("requests", () => requestChecks(scene));
     describe("roles", () => roleChecks(scene));
+    describe("stack sets", () => stackSetChecks(scene));
     describe("objects", () => objectChecks(scene));
   });
 }

@@ -1,0 +1,89 @@
+// The CDK's commands that go beyond a deploy, with moto behind the gateway. The steps build on one another.
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Lambda } from "@aws-sdk/client-lambda";
+import { S3 } from "@aws-sdk/client-s3";
+import { SQS } from "@aws-sdk/client-sqs";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Account } from "../support/account.js";
+import { runCdk } from "../support/cdk.js";
+import { makeTemporaryDir, startDev } from "../support/control-plane.js";
+import { driftOf, expectNoDrift } from "../support/drift.js";
+
+const SLOW = { timeout: 300_000 };
+let dev: Awaited<ReturnType<typeof startDev>>;
+let account: Account;
+
+const cdk = (command: string) => runCdk(account, join(import.meta.dirname, "evolving"), command.split(" "));
+const invoke = async () =>
+  JSON.parse((await account.client(Lambda).invoke({ FunctionName: "worker" })).Payload!.transformToString());
+
+async function idOf(stack: string, prefix: string) {
+  return Object.entries(await account.resources(stack)).find(([name]) => name.startsWith(prefix))?.[1]
+    .PhysicalResourceId;
+}
+
+async function visibilityTimeout() {
+  const { Attributes } = await account
+    .client(SQS)
+    .getQueueAttributes({ QueueUrl: await idOf("Main", "Jobs"), AttributeNames: ["All"] });
+  return Attributes!.VisibilityTimeout;
+}
+
+beforeAll(async () => {
+  dev = await startDev({ stateDir: makeTemporaryDir(), backend: "moto" });
+  account = new Account({ stackyard: dev });
+  await cdk("bootstrap");
+  await cdk("deploy --all --require-approval=never");
+}, SLOW.timeout);
+
+afterAll(async () => {
+  await dev.stop();
+  rmSync(dev.stateDir, { recursive: true, force: true });
+});
+
+test(
+  "deploy --hotswap changes a function's code, and a queue through Cloud Control, past the stack",
+  SLOW,
+  async () => {
+    await expectNoDrift(account);
+    await cdk("deploy Main --hotswap --context word=howdy --context timeout=45");
+    expect([await invoke(), await visibilityTimeout()]).toEqual(["howdy", "45"]);
+    expect((await account.describe("Main")).StackStatus).toBe("CREATE_COMPLETE");
+  },
+);
+
+test("drift shows that, and deploy --revert-drift undoes it", SLOW, async () => {
+  await expect(cdk("drift Main --fail")).rejects.toThrow(/AWS::SQS::Queue Jobs.*\/VisibilityTimeout.*30.*45/s);
+  await cdk("deploy Main --revert-drift --require-approval=never");
+  expect([await visibilityTimeout(), await driftOf(account, "Main")]).toEqual(["30", []]);
+});
+
+test("import adopts a bucket that was made by hand", SLOW, async () => {
+  await account.client(S3).createBucket({ Bucket: "archive" });
+  await account.client(S3).putObject({ Bucket: "archive", Key: "kept", Body: "data" });
+  const mapping = join(dev.stateDir, "mapping.json");
+  writeFileSync(mapping, JSON.stringify({ ArchiveDA4CB258: { BucketName: "archive" } }));
+  await cdk(`import Main --resource-mapping ${mapping} --context imported=1`);
+  expect([(await account.describe("Main")).StackStatus, await idOf("Main", "Archive")]).toEqual([
+    "IMPORT_COMPLETE",
+    "archive",
+  ]);
+  await cdk("deploy Main --require-approval=never --context imported=1");
+});
+
+test("refactor renames the queue and moves the bucket, with what is in them", SLOW, async () => {
+  const QueueUrl = await idOf("Main", "Jobs");
+  await account.client(SQS).sendMessage({ QueueUrl, MessageBody: "waiting" });
+  const refactored = "--context imported=1 --context refactored=1";
+  await cdk(`refactor --unstable=refactor --force ${refactored}`);
+  expect([await idOf("Main", "Tasks"), await idOf("Storage", "Archive"), await idOf("Main", "Archive")]).toEqual([
+    QueueUrl,
+    "archive",
+    undefined,
+  ]);
+  await cdk(`deploy --all --require-approval=never ${refactored}`);
+  expect((await account.client(SQS).receiveMessage({ QueueUrl })).Messages).toMatchObject([{ Body: "waiting" }]);
+  expect((await account.client(S3).listObjectsV2({ Bucket: "archive" })).KeyCount).toBe(1);
+  await expectNoDrift(account);
+});

@@ -1,0 +1,26 @@
+// An app whose context says how far it has come.
+import { App, Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
+import { Code, Function as LambdaFunction, Runtime } from "aws-cdk-lib/aws-lambda";
+import { Bucket } from "aws-cdk-lib/aws-s3";
+import { Queue } from "aws-cdk-lib/aws-sqs";
+import { Topic } from "aws-cdk-lib/aws-sns";
+
+const app = new App();
+const flag = (name) => app.node.tryGetContext(name);
+
+const main = new Stack(app, "Main");
+const storage = new Stack(app, "Storage");
+new Topic(storage, "Alerts");
+
+const queue = new Queue(main, flag("refactored") ? "Tasks" : "Jobs", {
+  visibilityTimeout: Duration.seconds(Number(flag("timeout") ?? 30)),
+});
+if (flag("imported"))
+  new Bucket(flag("refactored") ? storage : main, "Archive", { removalPolicy: RemovalPolicy.DESTROY });
+new LambdaFunction(main, "Worker", {
+  functionName: "worker",
+  runtime: Runtime.NODEJS_22_X,
+  handler: "index.handler",
+  code: Code.fromInline(`exports.handler = async () => "${flag("word") ?? "hello"}";`),
+  environment: { QUEUE: queue.queueUrl },
+});
