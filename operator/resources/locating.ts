@@ -103,7 +103,7 @@ async function findInService(
   const given = Object.entries(identifier).filter(([name]) => Object.hasOwn(schema.properties, name));
   const named = (name: string | undefined): JsonObject => {
     const isTopLevel = naming.property !== undefined && Object.hasOwn(schema.properties, naming.property);
-    return { ...written, ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...Object.fromEntries(given) };
+    return { ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...written, ...Object.fromEntries(given) };
   };
   const guessed = named(joinIdentifier(range.type, identifier).split(/[/:|]/).at(-1));
   for (const id of possibleIds(range, identifier, guessed)) {

@@ -12,19 +12,29 @@ import { isDeferred, reveal, type ValueObject } from "../engine/values.js";
 import { inspect, knownProperties } from "../resources/inspection.js";
 import { type Located, locateResource, physicalIdOf } from "../resources/locating.js";
 
-/** Refuses a resource that is not there, or is another stack's. */
-export async function findImportable(
+function notFound({ type, identifier }: Wanted): Refusal {
+  return new Refusal(`Resource of type '${type}' with identifier '${joinIdentifier(type, identifier)}' was not found.`);
+}
+
+/** Refuses a resource that is another stack's. */
+async function findImportable(
   { cluster, stack, identity }: Owner,
   { type, identifier, properties }: Wanted,
-): Promise<Located> {
+): Promise<Located | undefined> {
   const range = { cluster, namespace: stack.metadata.namespace, location: identity, type };
   const known = Object.entries(properties).filter(([, value]) => !isDeferred(value));
   const found = await locateResource(range, identifier, reveal(Object.fromEntries(known)));
   const text = joinIdentifier(type, identifier);
   if (found && !found.resource.spec.retained)
     throw new Refusal(`${text} already exists in stack ${found.resource.spec.stackId}`);
-  if (found && (!found.isStored || (await inspect(cluster, found.resource)))) return found;
-  throw new Refusal(`Resource of type '${type}' with identifier '${text}' was not found.`);
+  return found?.isStored && !(await inspect(cluster, found.resource)) ? undefined : found;
+}
+
+/** The physical id. A resource whose parent is imported with it may not be found until the parent is. */
+export async function foreseeImport(owner: Owner, wanted: Wanted): Promise<string | undefined> {
+  const found = await findImportable(owner, wanted);
+  if (!found && !isDeferred(wanted.properties)) throw notFound(wanted);
+  return found && physicalIdOf(found.resource);
 }
 
 /** The tags are the one thing that an import sets. */
@@ -43,7 +53,9 @@ export function inheritedFrom({ spec }: CloudResource): Partial<CloudResource["s
 /** `draft` is the object that a create would have made. */
 export async function importResource(owner: Owner, wanted: Wanted, draft: Draft<CloudResource>): Promise<void> {
   const { cluster } = owner;
-  const { resource, isStored } = await findImportable(owner, wanted);
+  const found = await findImportable(owner, wanted);
+  if (!found) throw notFound(wanted);
+  const { resource, isStored } = found;
   const metadata = { ...draft.metadata, name: resource.metadata.name };
   const task = draft.spec.task && { ...draft.spec.task, adopt: undefined, find: physicalIdOf(resource) };
   const spec = { ...draft.spec, ...inheritedFrom(resource), name: resource.spec.name, task };

@@ -10,12 +10,11 @@ import type { World } from "../engine/lifecycle/world.js";
 import { type Read, replay } from "../engine/replay.js";
 import { separate } from "../engine/secrets.js";
 import type { Template } from "../engine/template/model.js";
-import { physicalIdOf } from "../resources/locating.js";
 import { requireServiceRole } from "../roles.js";
 import { readSsmParameter } from "../services.js";
 import { alarmStates } from "./alarms.js";
 import { claimExports, importValue } from "./exports.js";
-import { findImportable } from "./importing.js";
+import { foreseeImport } from "./importing.js";
 import { nameHolders } from "./name-holders.js";
 import { observeResources } from "./observations.js";
 import { stackOutput } from "./stack-output.js";
@@ -89,7 +88,7 @@ export async function consult<R>(owner: Owner, subject: Subject, run: (world: Wo
       drifts: (entries) => read("drifts", () => checkEntries(owner, entries)),
       findImports: (resources) =>
         read("imports", () =>
-          Promise.all(resources.map(async (one) => physicalIdOf((await findImportable(owner, one)).resource) ?? "")),
+          Promise.all(resources.map((one) => foreseeImport(owner, one))),
         ),
       claimExports: (claims, { hold }) => ask(["exports", claims, hold], () => claimExports(owner, claims, hold)),
       alarmStates: hasBackend(cluster.connection, "monitoring")

@@ -38,6 +38,8 @@ export interface Declaration<Api, State> {
   aliases?: Aliases;
   /** For drift: the properties that `read` does not have as they are written. Null is for one that is unset. */
   actual?(found: Found<Api, State>): Promise<JsonObject> | JsonObject;
+  /** Where `read` takes other ids too, such as a name: the physical id. */
+  idOf?(found: Found<Api, State>): string | undefined;
   /** The primary identifiers of all the type's resources. */
   list?(api: Api): Promise<(string | undefined)[]>;
   /** For a resource that is only a setting on others, and so can always be read: whether it is set. */

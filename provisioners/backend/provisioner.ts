@@ -125,7 +125,7 @@ class DeclaredProvisioner<Api, State> implements Provisioner {
       ...(tags !== undefined && tagsAsWritten(target, tags)),
       ...(await this.declaration.actual?.(found)),
     };
-    return { ...this.describe(found, undefined), properties };
+    return { ...this.describe({ ...found, id: this.declaration.idOf?.(found) ?? found.id }, undefined), properties };
   }
 
   async retag(target: Target, previous: JsonObject): Promise<void> {

@@ -38,6 +38,9 @@ export async function ignoring<T>(names: string[], call: Promise<T>): Promise<T 
 
 /** Turns a service's refusal into the resource's failure, and leaves other errors as they are. */
 export function asFailure(error: unknown): unknown {
+  // The SDK will not send a request whose path lacks a part.
+  if (error instanceof Error && error.message.includes("value provided for input HTTP label"))
+    return handlerError(error.message, "InvalidRequest");
   if (!isRefusal(error)) return error;
   const { httpStatusCode = 400, requestId = "" } = error.$metadata ?? {};
   const code = /NotFound|NoSuch/.test(error.name) ? "NotFound" : "GeneralServiceException";

@@ -31,6 +31,13 @@ class Reader {
     return Object.fromEntries(members.filter(([, value]) => value !== undefined)) as JsonObject;
   }
 
+  /** What a template has as a list of keys and values, a service may have as a map. */
+  private itemsOf(member: Shape, value: Json | undefined): (Json | undefined)[] {
+    const names = member.kind === "object" ? Object.keys(definitionOf(this.schema, member).properties) : [];
+    if (!isJsonObject(value) || names.sort().join() !== "Key,Value") return [value].flat();
+    return Object.entries(value).map(([Key, Value]) => ({ Key, Value }));
+  }
+
   private read(shape: Shape, given: Json | undefined): Json | undefined {
     if (given === undefined || given === null) return undefined;
     const value = parsedDocument(given);
@@ -40,7 +47,7 @@ class Reader {
       case "union":
         return shape.options.map((option) => this.read(option, given)).find((one) => one !== undefined);
       case "list":
-        return [value].flat().flatMap((item) => [this.read(shape.member, item)].filter((one) => one !== undefined));
+        return this.itemsOf(shape.member, value).flatMap((item) => [this.read(shape.member, item)].filter((one) => one !== undefined));
       case "map":
         return this.members(
           Object.fromEntries(Object.keys(asMap(value)).map((key) => [key, shape.member])),

@@ -39,7 +39,13 @@ export function parsedDocument(value: Json | undefined): Json | undefined {
   }
 }
 
+/** Many properties take a name or an ARN, and the service gives back whichever it likes. */
+function isArnOf(arn: string, name: string): boolean {
+  return arn.startsWith("arn:") && [":", "/"].some((mark) => arn.endsWith(mark + name));
+}
+
 function sameScalar({ kind }: Shape, expected: string, actual: string | undefined): boolean {
+  if (actual && (isArnOf(expected, actual) || isArnOf(actual, expected))) return true;
   if (kind === "boolean") return expected.toLowerCase() === actual?.toLowerCase();
   return expected === actual || ((kind === "integer" || kind === "number") && Number(expected) === Number(actual));
 }

@@ -9,6 +9,7 @@ const STEPS = ["CustomResource", "Stack", "WaitCondition", "WaitConditionHandle"
 );
 const SECRET = /(Password|AuthToken|PrivateKey|SecretString)$/;
 const WRITE_ONLY: Record<string, string[]> = {
+  "AWS::Events::Connection": ["AuthParameters"],
   "AWS::Lambda::Function": ["Code"],
   "AWS::Lambda::LayerVersion": ["Content"],
   "AWS::SecretsManager::Secret": ["GenerateSecretString"],
@@ -42,12 +43,15 @@ export interface Known {
 
 /** The parts that the resource knows of itself, in the order of `identifierNames`. */
 export function identifierValues(typeName: string, { physicalId, name, properties, attributes }: Known): string[] {
-  const { schema, naming } = typeModel(typeName);
+  const { schema, naming, override } = typeModel(typeName);
   return identifierNames(typeName).map((part) => {
     const path = part.replaceAll("/", ".");
     const known = asText(own(attributes, path)) ?? textAt(properties, path);
     if (path === naming.property) return name ?? known ?? physicalId;
-    return known ?? (schema.ref.length > 1 ? physicalId.split("|")[schema.ref.indexOf(part)] : undefined) ?? physicalId;
+    if (!override.ref && schema.ref.join() === part) return physicalId;
+    const inRef = schema.ref.length > 1 ? physicalId.split("|")[schema.ref.indexOf(part)] : undefined;
+    const isOptional = schema.identifier.length > 1 && Object.hasOwn(schema.properties, part);
+    return known ?? inRef ?? (isOptional ? "" : physicalId);
   });
 }
 

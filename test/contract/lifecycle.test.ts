@@ -10,7 +10,7 @@ import { proposeImport } from "../adoption/support.js";
 import { execute } from "../lifecycle/support.js";
 import { Account, eventually } from "../support/account.js";
 import { type Launched, makeTemporaryDir, type Stackyard, startDev } from "../support/control-plane.js";
-import { cloudControl, detectDrift, driftOf } from "../support/drift.js";
+import { cloudControl, driftOf } from "../support/drift.js";
 import { startStockMoto } from "../support/moto.js";
 import {
   type Case,
@@ -47,11 +47,6 @@ async function expectState(account: Account, subject: Case, [, seen]: State) {
   const { tier, reason } = (await subjectOf(account)).status!;
   expect({ tier, reason }).toEqual({ tier: "backend", reason: subject.note && expect.stringMatching(subject.note) });
   expect(await driftOf(account, STACK)).toEqual([]);
-  if (process.env.UNCHECKED)
-    (await import("node:fs")).appendFileSync(
-      "/tmp/unchecked",
-      `${subject.type} ${(await detectDrift(account, STACK)).drifts.Subject?.DriftStatusReason}\n`,
-    );
   return scene;
 }
 

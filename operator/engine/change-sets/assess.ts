@@ -14,7 +14,7 @@ import { takenNames } from "../plan/validation.js";
 import { jobFor } from "../transforms/job.js";
 import { Deferred } from "../values.js";
 import { previewAgainstActual } from "./drift-aware.js";
-import { type NestedOutlook, preview, type Preview } from "./preview.js";
+import { expectedDefinitions, type NestedOutlook, preview, type Preview } from "./preview.js";
 
 const NO_CHANGES =
   "The submitted information didn't contain changes. Submit different information to create a change set.";
@@ -90,10 +90,11 @@ function processedPlan(
 }
 
 function previewImport(move: Move, imports: ResourceImport[], world: World): Preview {
-  const wanted = imports.map((one) => ({
-    ...one,
-    properties: writtenDefinition(move.target, one.logicalId, world.types)?.properties ?? {},
-  }));
+  const expected = expectedDefinitions(move, world);
+  const wanted = imports.map((one) => {
+    const resource = move.target.blueprint.resources.get(one.logicalId);
+    return { ...one, properties: resource ? expected(resource).properties : {} };
+  });
   const ids = world.findImports(wanted);
   const { changes, changesWithValues } = preview(move, world, () => undefined);
   const imported = (list: Preview["changes"]): Preview["changes"] =>

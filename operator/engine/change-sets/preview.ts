@@ -128,7 +128,7 @@ class Previewer {
     return orWarn(() => within(scope)) ?? within(blueprint.scope);
   }
 
-  private expected(resource: PlannedResource): Definition {
+  expected(resource: PlannedResource): Definition {
     return this.definition("after", resource, (fate) => fate !== "modified");
   }
 
@@ -197,4 +197,10 @@ export function preview(move: Move, world: PreviewWorld, outlook: NestedOutlook)
     changes.sort((a, b) => ((a.LogicalResourceId ?? "") < (b.LogicalResourceId ?? "") ? -1 : 1));
   }
   return result;
+}
+
+/** A resource's definition, as far as what the stack has already can fill it in. */
+export function expectedDefinitions(move: Move, world: PreviewWorld): (resource: PlannedResource) => Definition {
+  const previewer = new Previewer(move, world, () => undefined);
+  return (resource) => previewer.expected(resource);
 }

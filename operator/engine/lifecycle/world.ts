@@ -47,8 +47,8 @@ export interface World extends Surroundings, ValidationWorld {
   observe(instance: Pick<Instance, "seed">): Observation | undefined;
   /** Of those entries whose types have drift detection. */
   drifts(entries: Entry[]): Drift[];
-  /** Refuses a resource that is not there, or is another stack's. Returns their physical ids. */
-  findImports(resources: Wanted[]): string[];
+  /** Refuses a resource that is not there, or is another stack's. Returns the physical ids that are known by now. */
+  findImports(resources: Wanted[]): (string | undefined)[];
   /** Why a task could not be handed over, as when the name is taken. */
   rejection(task: Task): string | undefined;
   /** The template and parameters that the spec asks for. */

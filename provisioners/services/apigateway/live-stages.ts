@@ -8,6 +8,8 @@ import { declare } from "../../backend/provisioner.js";
 import { ignoring } from "../../live/errors.js";
 import { asMap, asText, objectsIn, textAt } from "../../registry/values.js";
 import { allItems, apiGateway, memberOf, replacing } from "./api.js";
+import { readBack } from "../../live/read-back.js";
+import { afterLast } from "../../registry/rules.js";
 
 const SETTING_PATHS: Record<string, string> = {
   CacheDataEncrypted: "caching/dataEncrypted",
@@ -71,6 +73,14 @@ const stageArn = ({ id, text, target }: Addressed<APIGateway>): string =>
 
 export const Stage = declare(apiGateway, {
   read: ({ send, id }) => send("getStage", { stageName: id }),
+  actual: ({ target, current: { methodSettings = {} } }) => {
+    const settings = Object.entries(methodSettings).map(([method, setting]) => ({
+      ...setting,
+      resourcePath: `/${method.replace(/\/[^/]*$/, "")}`,
+      httpMethod: afterLast("/", method),
+    }));
+    return readBack(target, { methodSettings: settings });
+  },
   create: ({ send, resource }) => send("createStage", { stageName: resource.ref, canarySettings: undefined }),
   update: (change) =>
     change.send("updateStage", { stageName: change.id, ...replacing(change, ["DeploymentId", "Description"]) }),

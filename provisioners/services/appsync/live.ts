@@ -41,6 +41,7 @@ const keyArn = ({ resource, text }: Call<AppSync>, id = ""): string =>
 
 const ApiKey = declare(appSync, {
   read: async ({ send, id }) => (await send("listApiKeys")).apiKeys?.find((key) => key.id === afterLast("/", id)),
+  idOf: (found) => keyArn(found, found.current.id),
   find: async (call) => (await call.send("listApiKeys")).apiKeys?.map(({ id }) => keyArn(call, id)) ?? [],
   allowsTwins: true,
   create: async (call) => keyArn(call, (await call.send("createApiKey")).apiKey?.id),

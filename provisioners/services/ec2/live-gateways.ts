@@ -39,6 +39,8 @@ const addresses = nameless<Address>(
 
 export const EIP = declare<EC2, Address>(ec2, {
   ...addresses,
+  list: async (api) =>
+    ((await api.describeAddresses({})).Addresses ?? []).map((one) => [one.PublicIp, one.AllocationId].join("|")),
   tags: tagging(({ current }) => current.AllocationId),
   create: async (call) =>
     (await call.api.allocateAddress({ ...marked(call, "elastic-ip"), Domain: "vpc", Address: call.text("Address") }))

@@ -42,6 +42,13 @@ const StateMachine = declare(states, {
       return [page.stateMachines?.map(({ stateMachineArn }) => stateMachineArn), page.nextToken];
     }),
   aliases: { Definition: ["definition"], DefinitionString: ["definition"], StateMachineName: ["name"] },
+  actual({ properties: { Definition, DefinitionString, DefinitionSubstitutions = null }, current }) {
+    const written = textOrJson(Definition ?? DefinitionString);
+    if (written === undefined || !DefinitionSubstitutions) return {};
+    const isAsWritten = substituteDefinition(written, DefinitionSubstitutions) === current.definition;
+    const definition = isAsWritten ? (Definition ?? DefinitionString) : current.definition;
+    return { [Definition ? "Definition" : "DefinitionString"]: definition ?? null, DefinitionSubstitutions };
+  },
   async create(call) {
     const given = { name: call.resource.name, definition: await definitionOf(call) };
     await call.send("createStateMachine", given, { rename: { type: "StateMachineType" } });
