@@ -131,7 +131,14 @@ export class ResourceControllers {
     if (progress.outcome !== "done" || task.action === "Delete") return this.follow(resource, progress, fault);
     const readiness = await awaitReadiness(this.cluster, resource, progress.news);
     if (readiness.outcome !== "done") return this.follow(resource, readiness, fault);
-    const result = readiness.news;
+    return this.conclude(resource, readiness.news, fault);
+  }
+
+  private async conclude(
+    resource: CloudResource,
+    result: Progress["news"],
+    fault: Injection | undefined,
+  ): Promise<number | undefined> {
     if (isFuture(fault?.stableAt)) {
       await this.report(resource, { ...result, phase: "Stabilizing", fault });
       return Date.parse(fault.stableAt);

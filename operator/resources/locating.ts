@@ -105,7 +105,8 @@ async function findInService(
     const isTopLevel = naming.property !== undefined && Object.hasOwn(schema.properties, naming.property);
     return { ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...written, ...Object.fromEntries(given) };
   };
-  const guessed = named(joinIdentifier(range.type, identifier).split(/[/:|]/).at(-1));
+  const text = joinIdentifier(range.type, identifier);
+  const guessed = named((/^arn:[^|]*/.exec(text)?.[0] ?? text).split(/[/:|]/).at(-1));
   for (const id of possibleIds(range, identifier, guessed)) {
     const found = await call(range.cluster, candidate(range, guessed, id), "Read", async ({ provisioner, target }) =>
       provisioner.inspect?.(target),

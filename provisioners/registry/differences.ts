@@ -41,12 +41,13 @@ export function parsedDocument(value: Json | undefined): Json | undefined {
 
 /** Many properties take a name or an ARN, and the service gives back whichever it likes. */
 function isArnOf(arn: string, name: string): boolean {
-  return arn.startsWith("arn:") && [":", "/"].some((mark) => arn.endsWith(mark + name));
+  return name !== "" && arn.startsWith("arn:") && [":", "/"].some((mark) => arn.endsWith(mark + name));
 }
 
-function sameScalar({ kind }: Shape, expected: string, actual: string | undefined): boolean {
-  if (actual && (isArnOf(expected, actual) || isArnOf(actual, expected))) return true;
-  if (kind === "boolean") return expected.toLowerCase() === actual?.toLowerCase();
+function sameScalar({ kind }: Shape, expected?: string, actual?: string): boolean {
+  if (expected === undefined || actual === undefined) return false;
+  if (isArnOf(expected, actual) || isArnOf(actual, expected)) return true;
+  if (kind === "boolean") return expected.toLowerCase() === actual.toLowerCase();
   return expected === actual || ((kind === "integer" || kind === "number") && Number(expected) === Number(actual));
 }
 
@@ -79,8 +80,7 @@ class Comparer {
     if (parsedDocument(wanted) !== wanted || parsedDocument(given) !== given) return this.texts(expected, actual);
     if (Array.isArray(wanted) || Array.isArray(given)) return this.lists(shape, expected, actual);
     if (isJsonObject(wanted) && isJsonObject(given)) return this.objects(shape, [expected, wanted], [actual, given]);
-    const text = asText(wanted);
-    return text !== undefined && sameScalar(shape, text, asText(given)) ? [] : found("NOT_EQUAL", expected, actual);
+    return sameScalar(shape, asText(wanted), asText(given)) ? [] : found("NOT_EQUAL", expected, actual);
   }
 
   /** A document in a string is compared as one, but has no paths inside. */

@@ -49,10 +49,18 @@ function checkImportable(context: Context, stack: Stack): Stack {
   throw cannotUpdate(identityOf(context, stack).stackId, status);
 }
 
+function cannotCreate(name: string, changeSetName = "", existing?: Stack): Refusal {
+  if (existing)
+    return new Refusal(
+      `Stack [${name}] already exists and cannot be created again with the changeSet [${changeSetName}].`,
+    );
+  return new Refusal(name.startsWith("arn:") ? MISSING.bracketed(name) : "StackName must be at most 128 characters.");
+}
+
 /** Undefined if a stack is to be made for review. */
 async function targetStack(
   context: Context,
-  { StackName: name = "", ChangeSetName = "", ChangeSetType }: Input,
+  { StackName: name = "", ChangeSetName, ChangeSetType }: Input,
 ): Promise<Stack | undefined> {
   const found = await findStack(context, name);
   const stack = found && !isDeleted(found) ? found : undefined;
@@ -60,13 +68,7 @@ async function targetStack(
   if (ChangeSetType === "IMPORT" && stack) return checkImportable(context, stack);
   if (ChangeSetType === "CREATE" || ChangeSetType === "IMPORT") {
     if (status === "REVIEW_IN_PROGRESS" || (!stack && stackNameSchema.safeParse(name).success)) return stack;
-    if (!stack)
-      throw new Refusal(
-        name.startsWith("arn:") ? MISSING.bracketed(name) : "StackName must be at most 128 characters.",
-      );
-    throw new Refusal(
-      `Stack [${name}] already exists and cannot be created again with the changeSet [${ChangeSetName}].`,
-    );
+    throw cannotCreate(name, ChangeSetName, stack);
   }
   if (!stack || status === "REVIEW_IN_PROGRESS") throw new Refusal(MISSING.bracketed(name));
   if (!takesChangeSets(status)) throw cannotUpdate(identityOf(context, stack).stackId, status);

@@ -82,15 +82,16 @@ export async function DescribeStackDriftDetectionStatus(
     found.spec.region === location.region &&
     (await finished(context, found, account.settings.settleSeconds * 1000));
   if (!detection) throw new Refusal(`Stack drift detection result [${StackDriftDetectionId}] does not exist`);
-  const { metadata, spec, status } = detection;
+  const { metadata, spec } = detection;
+  const status: Partial<DriftDetection["status"]> = detection.status ?? {};
   return {
-    StackId: status?.stackId ?? (await findStack(context, spec.stackName))?.status?.stackId,
+    StackId: status.stackId ?? (await findStack(context, spec.stackName))?.status?.stackId,
     StackDriftDetectionId,
-    DetectionStatus: status?.detectionStatus ?? "DETECTION_IN_PROGRESS",
-    DetectionStatusReason: status?.reason,
-    StackDriftStatus: status?.stackDriftStatus,
-    DriftedStackResourceCount: status?.drifted?.length,
-    Timestamp: new Date(status?.time ?? metadata.creationTimestamp),
+    DetectionStatus: status.detectionStatus ?? "DETECTION_IN_PROGRESS",
+    DetectionStatusReason: status.reason,
+    StackDriftStatus: status.stackDriftStatus,
+    DriftedStackResourceCount: status.drifted?.length,
+    Timestamp: new Date(status.time ?? metadata.creationTimestamp),
   };
 }
 

@@ -196,7 +196,7 @@ export async function DescribeStackSet(
 ): Promise<api.DescribeStackSetOutput> {
   const found = await requireSet(caller, input);
   const { context, set, state } = found;
-  const { templateRef, parameters = {}, capabilities = [], tags } = state.definition ?? { ...set.spec, parameters: {} };
+  const { templateRef, parameters, capabilities = [], tags } = state.definition ?? { ...set.spec, parameters: {} };
   const TemplateBody = await storedTemplate(context, set.metadata.namespace, templateRef);
   const declared = TemplateBody ? [...parseHeader(TemplateBody).parameters] : [];
   const defaults = declared.map(

@@ -107,7 +107,7 @@ function planEdit(run: SetRun): void {
     return instance && (isBehind(instance) || !same(instance.overrides, site.overrides));
   });
   const keys = new Set(wanted.map(({ account, region }) => account + region));
-  state.units = groups.reduce((units, group) => withUnits(units, group, world.view), [] as typeof state.units);
+  state.units = groups.reduce<typeof state.units>((units, group) => withUnits(units, group, world.view), []);
   run.enqueue(
     "Delete",
     state.instances.filter(({ account, region }) => !keys.has(account + region)),

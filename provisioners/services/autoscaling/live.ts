@@ -11,6 +11,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile, without } from "../../backend/values.js";
 import { asText, isTrue, objectsIn, textsIn } from "../../registry/values.js";
+import { afterLast } from "../../registry/rules.js";
 
 const autoScaling = service("autoscaling", () => import("@aws-sdk/client-auto-scaling"), "AutoScaling");
 
@@ -137,12 +138,12 @@ const LifecycleHook = declare(autoScaling, {
   limits: "It never fires.",
 });
 
-async function policyOf({ send, resource }: Call<AutoScaling>): Promise<Policy | undefined> {
-  return (await send("describePolicies", { PolicyNames: [resource.name] })).ScalingPolicies?.[0];
+async function policyOf({ send, resource }: Call<AutoScaling>, name = resource.name): Promise<Policy | undefined> {
+  return (await send("describePolicies", { PolicyNames: [name] })).ScalingPolicies?.[0];
 }
 
 const ScalingPolicy = declare(autoScaling, {
-  read: policyOf,
+  read: (call) => policyOf(call, afterLast("/", call.id)),
   find: async (call) => [(await policyOf(call))?.PolicyARN],
   async create(call) {
     await call.send("putScalingPolicy", { PolicyName: call.resource.name });

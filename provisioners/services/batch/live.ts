@@ -51,7 +51,8 @@ async function activeRevisions({ api, resource }: Call<Batch>): Promise<string[]
 }
 
 const JobDefinition = declare(batch, {
-  read: async (call) => (await activeRevisions(call)).find((arn) => arn === call.id),
+  read: async (call) => (await activeRevisions(call)).findLast((arn) => [arn, call.resource.name].includes(call.id)),
+  idOf: ({ current }) => current,
   find: activeRevisions,
   allowsTwins: true,
   isFussy: true,

@@ -92,6 +92,11 @@ const RecordSet = declare(route53, {
   // `Address` is where the last call left it, for its name and its type change in place.
   read: async (call) =>
     (await recordAt(call, asText(call.kept.Address) ?? "")) ?? recordAt(call, addressOf(call.target.properties)),
+  // It was found by its name, which the service spells its own way.
+  actual: ({ text, current }) => ({
+    Name: text("Name") ?? null,
+    ResourceRecords: current.ResourceRecords?.map(({ Value }) => Value ?? "") ?? null,
+  }),
   async create(call) {
     const record = without(call.properties, ["Comment", "HostedZoneId", "HostedZoneName"]);
     record.Type = call.text("Type")?.toUpperCase() ?? "";
