@@ -1,4 +1,5 @@
 import type { SFN } from "@aws-sdk/client-sfn";
+import type { JsonObject } from "../../../crds/json.js";
 import { allPages } from "../../../crds/pages.js";
 import { substituteDefinition } from "../../../crds/state-machines.js";
 import type { Call } from "../../backend/call.js";
@@ -42,7 +43,7 @@ const StateMachine = declare(states, {
       return [page.stateMachines?.map(({ stateMachineArn }) => stateMachineArn), page.nextToken];
     }),
   aliases: { Definition: ["definition"], DefinitionString: ["definition"], StateMachineName: ["name"] },
-  actual({ properties: { Definition, DefinitionString, DefinitionSubstitutions = null }, current }) {
+  actual({ properties: { Definition, DefinitionString, DefinitionSubstitutions }, current }): JsonObject {
     const written = textOrJson(Definition ?? DefinitionString);
     if (written === undefined || !DefinitionSubstitutions) return {};
     const isAsWritten = substituteDefinition(written, DefinitionSubstitutions) === current.definition;
