@@ -18,6 +18,7 @@ TAKE_TURN := exec 9<Makefile; { flock 9 || perl -e 'flock(STDIN, 2)' <&9; } 2>/d
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help dev build packages tools test test-crash test-cdk test-clients test-tenancy
+.PHONY: bench soak test-soak
 .PHONY: test-backend test-contract test-availability test-cluster kind test-corpus lint typecheck generate check-generated
 
 help: ## List the targets
@@ -79,6 +80,9 @@ test-corpus: export CORPUS_DIR := $(CORPUS_DIR)
 test-corpus: ## Deploy and delete the sample templates, if they are there (CORPUS_DIR=../shared/corpus)
 	@if [ -d "$$CORPUS_DIR" ]; then $(MAKE) tools && $(BIN)/vitest run --project corpus; \
 	else echo "Skipping the corpus: there is no $$CORPUS_DIR. Set CORPUS_DIR to use another folder."; fi
+
+bench: tools ## Time Stackyard against moto and against bare Kubernetes writes (ONLY="stacks fleet")
+	$(BIN)/tsx test/bench/main.ts $(ONLY)
 
 lint: packages ## Run ESLint and check the formatting
 	$(BIN)/eslint --max-warnings 0 .

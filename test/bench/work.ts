@@ -1,0 +1,69 @@
+// The stacks that are timed, and a client that deploys them to Stackyard and to moto alike.
+import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CloudFormation } from "@aws-sdk/client-cloudformation";
+import { seconds } from "./report.js";
+
+let serial = 0;
+export const fresh = (prefix: string) => `${prefix}${++serial}`;
+
+function templateOf(count: number, resource: (index: number) => object) {
+  const resources = Array.from({ length: count }, (_, index) => [`R${index}`, resource(index)]);
+  return JSON.stringify({ Resources: Object.fromEntries(resources) });
+}
+
+const RECORDED = "AWS::CloudWatch::Dashboard";
+
+/** Without a backend the type is recorded. `version` changes the first resource. */
+export const recorded = (count: number, version = 0) =>
+  templateOf(count, (index) => ({ Type: RECORDED, Properties: { DashboardBody: `{"v":${index ? 0 : version}}` } }));
+
+export const chain = (count: number) =>
+  templateOf(count, (index) => ({
+    Type: RECORDED,
+    Properties: { DashboardBody: index ? { Ref: `R${index - 1}` } : "{}" },
+  }));
+
+export function parameters(count: number) {
+  const prefix = fresh("p");
+  return templateOf(count, (index) => ({
+    Type: "AWS::SSM::Parameter",
+    Properties: { Name: `${prefix}-${index}`, Type: "String", Value: "v" },
+  }));
+}
+
+export const newAccountId = () => String(randomInt(1e11, 1e12));
+
+export class Deployer {
+  readonly cfn: CloudFormation;
+
+  constructor(endpoint: string) {
+    const credentials = { accessKeyId: newAccountId(), secretAccessKey: "test" };
+    this.cfn = new CloudFormation({ endpoint, region: "us-east-1", credentials, maxAttempts: 1 });
+  }
+
+  /** Seconds from the call until the stack is seen to be complete. */
+  create(TemplateBody: string, StackName = fresh("s")) {
+    return seconds(() => this.cfn.createStack({ StackName, TemplateBody }).then(() => this.complete(StackName)));
+  }
+
+  update(TemplateBody: string, StackName: string) {
+    return seconds(() => this.cfn.updateStack({ StackName, TemplateBody }).then(() => this.complete(StackName)));
+  }
+
+  private async complete(StackName: string) {
+    for (;;) {
+      const { StackStatus = "", StackStatusReason } = (await this.cfn.describeStacks({ StackName })).Stacks![0]!;
+      if (/^(CREATE|UPDATE)_COMPLETE$/.test(StackStatus)) return;
+      if (!StackStatus.endsWith("_IN_PROGRESS")) throw new Error(`${StackName} is ${StackStatus}: ${StackStatusReason}`);
+      await sleep(10);
+    }
+  }
+}
+
+/** An account's first write makes its namespace, which is not what is being timed. */
+export async function openAccount(endpoint: string) {
+  const deployer = new Deployer(endpoint);
+  await deployer.create(recorded(1));
+  return deployer;
+}
