@@ -27,6 +27,9 @@ export function toAwsError(error: unknown): AwsError {
   if (error instanceof Refusal) return new AwsError(error.code, error.message);
   if (error instanceof KubeError) return fromKubernetes(error);
   if (error instanceof NamespaceTakenError) return new AwsError("AccessDenied", error.message, 403);
+  // Clients do not retry a 507.
+  if (["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException | undefined)?.code ?? ""))
+    return new AwsError("InsufficientStorage", "Stackyard's disk is full. Nothing was stored.", 507);
   return new AwsError("InternalFailure", "Stackyard failed. The gateway's log has the cause.", 500);
 }
 

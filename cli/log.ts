@@ -1,6 +1,7 @@
 import { destination, levels, type Logger, pino, stdTimeFunctions } from "pino";
 
 const STDOUT = 1;
+const MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024;
 
 function readLevel(): string {
   const level = process.env.STACKYARD_LOG_LEVEL || "info";
@@ -11,6 +12,9 @@ function readLevel(): string {
 
 /** JSON lines, to stdout or to a file that starts afresh. Writes are synchronous, so a crash loses none. */
 export function createLog(name: string, file?: string): Logger {
+  const stream = destination({ dest: file ?? STDOUT, append: false, sync: true, maxLength: MAX_UNWRITTEN_BYTES });
+  // A full disk is no reason to stop serving.
+  stream.on("error", () => undefined);
   return pino(
     {
       name,
@@ -18,6 +22,6 @@ export function createLog(name: string, file?: string): Logger {
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
-    destination({ dest: file ?? STDOUT, append: false, sync: true }),
+    stream,
   );
 }

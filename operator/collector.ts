@@ -37,7 +37,7 @@ function isExpired(cluster: Cluster, { metadata }: KubeObject, stackUids: Set<st
 async function deleteUnheld<T extends KubeObject>(
   { client }: Cluster,
   kind: Kind<T>,
-  objects: T[],
+  objects: KubeObject[],
   held: Set<string>,
   now: number,
 ): Promise<void> {
@@ -52,7 +52,7 @@ async function deleteUnheld<T extends KubeObject>(
 type Hold = (holder: KubeObject, names: (string | undefined)[]) => void;
 
 async function collectLedgers(cluster: Cluster, stackUids: Set<string>, hold: Hold, now: number): Promise<void> {
-  for (const ledger of await cluster.client.list(LEDGERS)) {
+  for await (const ledger of cluster.client.scan(LEDGERS)) {
     if (isExpired(cluster, ledger, stackUids, now)) await cluster.ledgers.delete(ledger);
     else hold(ledger, [ledger.spec.secret, ...(ledger.metadata.annotations?.[ANNOTATIONS.holds]?.split(",") ?? [])]);
   }
@@ -79,7 +79,7 @@ async function collectStackSets(cluster: Cluster, hold: Hold, now: number): Prom
     ]);
   }
   const uids = new Set(sets.map(({ metadata }) => metadata.uid));
-  for (const ledger of await client.list(SET_LEDGERS)) {
+  for await (const ledger of client.scan(SET_LEDGERS)) {
     if (isExpired(cluster, ledger, uids, now)) await client.delete(SET_LEDGERS, ledger);
     else hold(ledger, [ledger.spec.secret, ledger.metadata.annotations?.[ANNOTATIONS.holds]]);
   }
@@ -113,28 +113,28 @@ function secretsOf({ spec, status }: CloudResource): (string | undefined)[] {
 
 export async function collect(cluster: Cluster, now = Date.now()): Promise<void> {
   const { client } = cluster;
-  const templates = await client.list(TEMPLATES);
-  const secrets = await client.list(SECRETS, { labelSelector: LABELS.vault });
+  const templates = await client.listMetadata(TEMPLATES);
+  const secrets = await client.listMetadata(SECRETS, { labelSelector: LABELS.vault });
   const held = new Set<string>();
   const hold: Hold = ({ metadata }, names) => {
     for (const name of names) held.add(`${metadata.namespace}/${name ?? ""}`);
   };
   // A reference passes from change set to stack to ledger. Reading in that order, none is missed on its way.
-  for (const changeSet of await client.list(CHANGE_SETS)) {
+  for await (const changeSet of client.scan(CHANGE_SETS)) {
     const { spec, status } = changeSet;
     hold(changeSet, [spec.templateRef, spec.parametersFrom, spec.processedTemplateRef, status?.processedTemplateRef]);
   }
   await collectRefactors(cluster, hold, now);
   await collectStackSets(cluster, hold, now);
   for (const request of await client.list(RESOURCE_REQUESTS)) hold(request, [request.spec.document?.secret]);
-  const stacks = await client.list(STACKS);
-  for (const stack of stacks) {
+  const stackUids = new Set<string>();
+  for await (const stack of client.scan(STACKS)) {
+    stackUids.add(stack.metadata.uid);
     const processed = pendingRequests(stack).map(({ processedTemplateRef }) => processedTemplateRef);
     hold(stack, [stack.spec.templateRef, stack.spec.parametersFrom, ...processed]);
   }
-  const stackUids = new Set(stacks.map(({ metadata }) => metadata.uid));
   await collectLedgers(cluster, stackUids, hold, now);
-  for (const resource of secrets.length > 0 ? await client.list(CLOUD_RESOURCES) : [])
+  for await (const resource of secrets.length > 0 ? client.scan(CLOUD_RESOURCES) : [])
     hold(resource, secretsOf(resource));
   await collectExports(cluster, stackUids, hold, now);
   for (const bucket of await client.list(BUCKETS)) hold(bucket, [bucket.spec.secret]);

@@ -3,11 +3,7 @@ import type { KubeObject } from "../crds/kube/objects.js";
 import type { Cluster } from "./cluster.js";
 import { stackNameOf } from "./engine/lifecycle/spec.js";
 import { measuredQueues, reconciles, timed } from "./metrics.js";
-import { type Reconcile, WorkQueue } from "./queue.js";
-
-function namespaceOf(key: string): string {
-  return key.slice(0, key.indexOf("/"));
-}
+import { namespaceOf, type Reconcile, WorkQueue } from "./queue.js";
 
 export interface ControllerOptions {
   /** A metric's label, so one of a bounded set. */

@@ -1,4 +1,4 @@
-import { keyOf, type KubeObject } from "../crds/kube/objects.js";
+import { keyOf } from "../crds/kube/objects.js";
 import { ChangeSetController } from "./change-sets/controller.js";
 import { ResourceRequestController } from "./cloud-control/controller.js";
 import { type OperatorOptions, watchCluster } from "./cluster.js";
@@ -55,13 +55,13 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     { objects: cluster.stackSets, queue: new StackSetController(cluster).queue },
   ];
   const resources = new ResourceControllers(cluster);
-  const enqueue = (wanted: (object: KubeObject) => boolean): void => {
+  const enqueueIn = (namespace: string): void => {
     for (const { objects, queue } of controllers)
-      for (const object of objects.all()) if (wanted(object)) queue.add(keyOf(object));
-    for (const resource of cluster.resources.all().filter(wanted)) resources.add(resource);
+      for (const object of objects.inNamespace(namespace)) queue.add(keyOf(object));
+    for (const resource of cluster.resources.inNamespace(namespace)) resources.add(resource);
   };
-  const enqueueIn = (namespace: string): void => enqueue(({ metadata }) => metadata.namespace === namespace);
-  enqueue(() => true);
+  for (const { objects, queue } of controllers) for (const object of objects.all()) queue.add(keyOf(object));
+  for (const resource of cluster.resources.all()) resources.add(resource);
   cluster.epochs.start();
   cluster.shard.onGain(enqueueIn);
   cluster.namespaces.onChange(({ metadata }) => {

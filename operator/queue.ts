@@ -8,9 +8,14 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Resolves to the time at which to be called again, if there is one. `failures` counts the errors in a row. */
 export type Reconcile = (key: string, failures: number) => Promise<number | undefined>;
 
-/** A queue of keys. Each is in it at most once, and is reconciled by one worker at a time. */
+export function namespaceOf(key: string): string {
+  return key.slice(0, Math.max(key.indexOf("/"), 0));
+}
+
+/** A queue of keys. Each is in it at most once, and is reconciled by one worker at a time. Namespaces take turns. */
 export class WorkQueue {
-  private readonly waiting = new Set<string>();
+  /** By namespace, the one whose turn is next first. */
+  private readonly waiting = new Map<string, Set<string>>();
   private readonly running = new Map<string, Promise<void>>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
@@ -26,11 +31,13 @@ export class WorkQueue {
   ) {}
 
   get sizes(): { waiting: number; running: number; retrying: number } {
-    return { waiting: this.waiting.size, running: this.running.size, retrying: this.failures.size };
+    const waiting = [...this.waiting.values()].reduce((sum, { size }) => sum + size, 0);
+    return { waiting, running: this.running.size, retrying: this.failures.size };
   }
 
   add(key: string): void {
-    this.waiting.add(key);
+    const namespace = namespaceOf(key);
+    this.waiting.set(namespace, (this.waiting.get(namespace) ?? new Set<string>()).add(key));
     if (this.scheduled) return;
     // Changes that arrive together are reconciled together.
     this.scheduled = true;
@@ -47,11 +54,23 @@ export class WorkQueue {
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
+  private take(): string | undefined {
+    for (const [namespace, keys] of this.waiting) {
+      for (const key of keys) {
+        if (this.running.has(key)) continue;
+        keys.delete(key);
+        this.waiting.delete(namespace);
+        if (keys.size > 0) this.waiting.set(namespace, keys);
+        return key;
+      }
+    }
+    return undefined;
+  }
+
   private dispatch(): void {
-    for (const key of this.waiting) {
-      if (this.stopped || this.running.size >= this.concurrency) return;
-      if (this.running.has(key)) continue;
-      this.waiting.delete(key);
+    while (!this.stopped && this.running.size < this.concurrency) {
+      const key = this.take();
+      if (key === undefined) return;
       const done = (): void => {
         this.running.delete(key);
         this.dispatch();

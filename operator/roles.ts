@@ -31,8 +31,8 @@ export function callerOf({ identity: { accountId, partition } }: Owner, serviceR
 }
 
 export function policiesIn({ resources, vault }: Cluster, namespace: string): Promise<PolicyResource[]> {
-  const policies = resources.all().flatMap(({ metadata, spec, status }) => {
-    const isPolicy = metadata.namespace === namespace && POLICY_TYPES.includes(spec.type);
+  const policies = resources.inNamespace(namespace).flatMap(({ spec, status }) => {
+    const isPolicy = POLICY_TYPES.includes(spec.type);
     return isPolicy && status?.physicalId ? [{ physicalId: status.physicalId, sealed: spec.definition }] : [];
   });
   return Promise.all(

@@ -31,10 +31,11 @@ export function addressReader(client: KubeClient): (request: Request) => Promise
   const owners = new LRUCache<string, { accountId?: string }>({ max: 1000, ttl: 60_000, fetchMethod: findOwner });
 
   async function findOwner(key: string): Promise<{ accountId?: string }> {
-    const found = (await client.list(CLOUD_RESOURCES, {})).find(
-      ({ spec, status }) => API_TYPES.includes(spec.type) && `${status?.physicalId ?? ""} ${spec.region}` === key,
-    );
-    return { accountId: found?.spec.accountId };
+    for await (const { spec, status } of client.scan(CLOUD_RESOURCES)) {
+      if (API_TYPES.includes(spec.type) && `${status?.physicalId ?? ""} ${spec.region}` === key)
+        return { accountId: spec.accountId };
+    }
+    return {};
   }
 
   async function ownerOf(key: string): Promise<string | undefined> {

@@ -3,7 +3,8 @@ import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
 import type { KubeClient, Selection } from "./client.js";
 import { isConflict, isNotFound, KubeError } from "./errors.js";
-import { type Draft, type Kind, keyOf, type KubeObject } from "./objects.js";
+import { type Draft, type Kind, keyOf, type KubeObject, slimmed } from "./objects.js";
+import { Index } from "./object-index.js";
 
 const MAX_BACKOFF_MS = 5000;
 
@@ -20,7 +21,8 @@ function version(object: KubeObject): number {
  */
 export class Cache<T extends KubeObject> {
   private readonly objects = new Map<string, T>();
-  private readonly groups = new Map<string, Map<string, T>>();
+  private readonly groups: Index<T>;
+  private readonly namespaces = new Index<T>(({ metadata }) => metadata.namespace);
   /** Keeps a late watch event or write response from bringing a deleted object back. */
   private readonly deletedUids = new LRUCache<string, true>({ max: 10_000 });
   private readonly listeners: Listener<T>[] = [];
@@ -30,10 +32,12 @@ export class Cache<T extends KubeObject> {
     private readonly client: KubeClient,
     private readonly kind: Kind<T>,
     private readonly log: Logger,
-    private readonly groupOf: (object: T) => string | undefined = ({ metadata }) => metadata.namespace,
+    groupOf: (object: T) => string | undefined = ({ metadata }) => metadata.namespace,
     /** An object that leaves the selection counts as deleted for good. */
     private readonly selection: Selection = {},
-  ) {}
+  ) {
+    this.groups = new Index(groupOf);
+  }
 
   /** Resolves when the cache is full. */
   async start(): Promise<void> {
@@ -57,7 +61,11 @@ export class Cache<T extends KubeObject> {
   }
 
   group(name: string): T[] {
-    return [...(this.groups.get(name)?.values() ?? [])];
+    return this.groups.get(name);
+  }
+
+  inNamespace(name: string): T[] {
+    return this.namespaces.get(name);
   }
 
   /** Reads from the API server, for when the cache is known to be behind. */
@@ -105,16 +113,15 @@ export class Cache<T extends KubeObject> {
   }
 
   private store(object: T): T {
-    object.metadata.namespace ||= "";
+    slimmed(object).metadata.namespace ||= "";
     const key = keyOf(object);
     const previous = this.objects.get(key);
     if (this.deletedUids.has(object.metadata.uid) || (previous && version(previous) >= version(object))) return object;
     if (previous && previous.metadata.uid !== object.metadata.uid) this.evict(previous);
-    else if (previous) this.ungroup(previous);
+    else if (previous) this.groups.remove(key, previous);
     this.objects.set(key, object);
-    const group = this.groupOf(object);
-    if (group !== undefined) this.groups.set(group, (this.groups.get(group) ?? new Map<string, T>()).set(key, object));
-    for (const listener of this.listeners) listener(object, previous);
+    for (const index of [this.groups, this.namespaces]) index.add(key, object);
+    this.notify(object, previous);
     return object;
   }
 
@@ -124,16 +131,19 @@ export class Cache<T extends KubeObject> {
     const cached = this.objects.get(keyOf(object));
     if (cached?.metadata.uid !== object.metadata.uid) return;
     this.objects.delete(keyOf(object));
-    this.ungroup(cached);
-    for (const listener of this.listeners) listener(cached, cached);
+    for (const index of [this.groups, this.namespaces]) index.remove(keyOf(cached), cached);
+    this.notify(cached, cached);
   }
 
-  private ungroup(object: T): void {
-    const name = this.groupOf(object);
-    if (name === undefined) return;
-    const group = this.groups.get(name);
-    group?.delete(keyOf(object));
-    if (group?.size === 0) this.groups.delete(name);
+  /** An object that one listener cannot make sense of must not end the watch for all the others. */
+  private notify(object: T, previous: T | undefined): void {
+    for (const listener of this.listeners) {
+      try {
+        listener(object, previous);
+      } catch (error) {
+        this.log.error({ err: error, kind: this.kind.kind, key: keyOf(object) }, "a listener failed");
+      }
+    }
   }
 
   private async relist(): Promise<string> {

@@ -4,12 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { KubeConfig } from "@kubernetes/client-node";
 import { kubeRequests } from "../metrics.js";
 import { isNotFound, KubeError, unless } from "./errors.js";
-import type { Draft, Kind, KubeObject } from "./objects.js";
+import { FairShare } from "./fair-share.js";
+import { type Draft, type Kind, type KubeObject, slimmed } from "./objects.js";
 import { type KubeRequest, Transport } from "./transport.js";
 
 const REQUEST_TIMEOUT_MS = 60_000;
 const WATCH_SECONDS = 300;
 const PAGE_SIZE = "500";
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 const THROTTLED_ATTEMPTS = 4;
 const MAX_RETRY_AFTER_SECONDS = 2;
 
@@ -27,6 +29,11 @@ export interface WatchEvent<T> {
 interface Address {
   namespace?: string;
   name?: string;
+}
+
+interface Page<T> {
+  items: T[];
+  metadata: { resourceVersion: string; continue?: string };
 }
 
 type Query = Record<string, string | undefined>;
@@ -67,6 +74,7 @@ function unreachable(error: unknown): KubeError {
 export class KubeClient {
   private constructor(
     private readonly transport: Transport,
+    private readonly shares = new FairShare(),
     private readonly fence?: () => Promise<void>,
   ) {}
 
@@ -80,7 +88,7 @@ export class KubeClient {
 
   /** A client on the same connections that awaits `fence` before every write. */
   fencedBy(fence: () => Promise<void>): KubeClient {
-    return new KubeClient(this.transport, fence);
+    return new KubeClient(this.transport, this.shares, fence);
   }
 
   get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): Promise<T | undefined> {
@@ -95,20 +103,27 @@ export class KubeClient {
   /** A list, with the version to watch from. */
   async snapshot<T extends KubeObject>(
     kind: Kind<T>,
-    { namespace, ...selectors }: Selection,
+    selection: Selection,
   ): Promise<{ items: T[]; resourceVersion: string }> {
     const items: T[] = [];
-    let next: string | undefined;
-    for (;;) {
-      const path = pathOf(kind, { namespace }, { ...selectors, limit: PAGE_SIZE, continue: next });
-      const page = await this.json<{ items: T[]; metadata: { resourceVersion: string; continue?: string } }>({
-        method: "GET",
-        path,
-      });
+    let resourceVersion = "";
+    for await (const page of this.pages<T>(kind, selection)) {
       items.push(...page.items);
-      next = page.metadata.continue;
-      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+      ({ resourceVersion } = page.metadata);
     }
+    return { items, resourceVersion };
+  }
+
+  /** A list that is never in memory all at once. */
+  async *scan<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): AsyncGenerator<T> {
+    for await (const page of this.pages<T>(kind, selection)) yield* page.items;
+  }
+
+  /** For objects that are large, or secret. */
+  async listMetadata<T extends KubeObject>(kind: Kind<T>, selection: Selection = {}): Promise<KubeObject[]> {
+    const items: KubeObject[] = [];
+    for await (const page of this.pages(kind, selection, METADATA_ONLY)) items.push(...page.items);
+    return items;
   }
 
   create<T extends KubeObject>(kind: Kind<T>, draft: Draft<T>): Promise<T> {
@@ -177,9 +192,26 @@ export class KubeClient {
     this.transport.close();
   }
 
+  private async *pages<T extends KubeObject>(
+    kind: Kind<T>,
+    { namespace, ...selectors }: Selection,
+    accept?: string,
+  ): AsyncGenerator<Page<T>> {
+    let next: string | undefined;
+    do {
+      const path = pathOf(kind, { namespace }, { ...selectors, limit: PAGE_SIZE, continue: next });
+      const { items, metadata } = await this.json<{ items: T[] | null } & Omit<Page<T>, "items">>({ method: "GET", path, accept });
+      yield { items: (items ?? []).map(slimmed), metadata };
+      next = metadata.continue;
+    } while (next);
+  }
+
   private async json<T>(request: Omit<KubeRequest, "idleTimeoutMs">): Promise<T> {
-    const response = await this.open({ ...request, idleTimeoutMs: REQUEST_TIMEOUT_MS });
-    return JSON.parse(await this.read(response)) as T;
+    const exchange = async (): Promise<string> =>
+      this.read(await this.open({ ...request, idleTimeoutMs: REQUEST_TIMEOUT_MS }));
+    // A Lease must never wait.
+    const namespace = request.method !== "GET" && /\/namespaces\/([^/]+)\/(?!leases)/.exec(request.path)?.[1];
+    return JSON.parse(await (namespace ? this.shares.run(namespace, exchange) : exchange())) as T;
   }
 
   private async open(request: KubeRequest, attempt = 1): Promise<IncomingMessage> {

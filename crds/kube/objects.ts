@@ -79,3 +79,9 @@ export function ownerReference<T extends KubeObject>({ apiVersion, kind }: Kind<
 export function oldestFirst({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number {
   return a.creationTimestamp.localeCompare(b.creationTimestamp) || a.name.localeCompare(b.name);
 }
+
+/** Drops the record of who wrote which field, which is half of an object. A write without it leaves it as it is. */
+export function slimmed<T extends KubeObject>(object: T): T {
+  Object.assign(object.metadata, { managedFields: undefined });
+  return object;
+}

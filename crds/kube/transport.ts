@@ -10,6 +10,7 @@ export interface KubeRequest {
   path: string;
   body?: unknown;
   contentType?: string;
+  accept?: string;
   /** How long the connection may stay silent. */
   idleTimeoutMs: number;
   signal?: AbortSignal;
@@ -34,21 +35,22 @@ export class Transport {
     this.agent = cluster.proxyUrl ? undefined : new this.protocol.Agent({ keepAlive: true, timeout: 30_000 });
   }
 
-  async send({ method, path, body, contentType, idleTimeoutMs, signal }: KubeRequest): Promise<http.IncomingMessage> {
+  async send(request: KubeRequest): Promise<http.IncomingMessage> {
+    const { method, path, body, contentType, accept = "application/json", idleTimeoutMs, signal } = request;
     const options = await this.options();
     const payload = body === undefined ? "" : JSON.stringify(body);
     const headers = {
       ...(options.headers as http.OutgoingHttpHeaders | undefined),
-      accept: "application/json",
+      accept,
       "content-type": contentType ?? "application/json",
       "content-length": Buffer.byteLength(payload),
       "user-agent": "stackyard",
     };
     return new Promise((resolve, reject) => {
-      const request = this.protocol.request(this.server + path, { ...options, method, headers, signal }, resolve);
-      request.setTimeout(idleTimeoutMs, () => request.destroy(new Error("the connection timed out")));
-      request.on("error", reject);
-      request.end(payload);
+      const sent = this.protocol.request(this.server + path, { ...options, method, headers, signal }, resolve);
+      sent.setTimeout(idleTimeoutMs, () => sent.destroy(new Error("the connection timed out")));
+      sent.on("error", reject);
+      sent.end(payload);
     });
   }
 

@@ -17,6 +17,8 @@ export const LABELS = {
   changeSetUid: `${GROUP}/change-set-uid`,
   /** On the ledger of a stack that has been deleted. */
   deleted: `${GROUP}/deleted`,
+  /** On an EventChunk: how far into its stack's log it is, so that old ones can be selected. */
+  era: `${GROUP}/era`,
   /** On a StackRefactor that the gateway made. */
   expires: `${GROUP}/expires`,
   /** On Secrets that hold other objects' hidden values. */

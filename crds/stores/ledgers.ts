@@ -16,6 +16,13 @@ const FORMAT = 1;
 const TAIL = { events: 100, bytes: 128 * 1024 };
 const CHUNK_BYTES = 512 * 1024;
 
+/** A log keeps its current era and the two before, which is at least 10,000 events. */
+const ERA_EVENTS = 5000;
+const PAST_ERAS = 2;
+
+/** A ledger has one writer, so the API server need not work out at each write who owns which field. */
+const UNTRACKED = { managedFields: [{}] };
+
 export interface LedgerEntry {
   namespace: string;
   stackUid: string;
@@ -37,6 +44,10 @@ export interface EventCursor {
 
 function eventsIn({ events }: { events: string }): StackEvent[] {
   return JSON.parse(unpack(events)) as StackEvent[];
+}
+
+function eraOf(sequence = 0): number {
+  return Math.floor(sequence / ERA_EVENTS);
 }
 
 function splitBySize(events: StackEvent[]): StackEvent[][] {
@@ -89,7 +100,7 @@ export class LedgerStore {
     };
     const spec = { stackName, region, format: FORMAT, state: pack(json), secret, ...log };
     return previous
-      ? this.client.update(LEDGERS, { metadata: { ...previous.metadata, ...metadata }, spec })
+      ? this.client.update(LEDGERS, { metadata: { ...previous.metadata, ...metadata, ...UNTRACKED }, spec })
       : this.client.create(LEDGERS, { metadata, spec });
   }
 
@@ -124,9 +135,15 @@ export class LedgerStore {
     if (events.length <= TAIL.events && json.length <= TAIL.bytes) return { events: pack(json), olderEvents };
     for (const page of splitBySize(events)) {
       const spec = { events: pack(JSON.stringify(page)), olderEvents };
-      const metadata = { namespace, name: `${stackUid}-${digest(spec)}`, labels: { [LABELS.stackUid]: stackUid } };
+      const labels = { [LABELS.stackUid]: stackUid, [LABELS.era]: String(eraOf(page.at(-1)?.sequence)) };
+      const metadata = { namespace, name: `${stackUid}-${digest(spec)}`, labels };
       await unless(isConflict, this.client.create(EVENT_CHUNKS, { metadata, spec }));
       olderEvents = metadata.name;
+    }
+    const era = eraOf(events.at(-1)?.sequence);
+    if (era > PAST_ERAS && era > eraOf((events[0]?.sequence ?? 1) - 1)) {
+      const expired = `${LABELS.stackUid}=${stackUid},${LABELS.era}<${era - PAST_ERAS}`;
+      await this.client.deleteAll(EVENT_CHUNKS, namespace, expired);
     }
     return { events: pack("[]"), olderEvents };
   }

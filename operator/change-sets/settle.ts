@@ -2,8 +2,10 @@ import type { ChangeSet, ChangeSetStatus } from "../../crds/schemas/change-set.j
 import type { Stack } from "../../crds/schemas/stack.js";
 import { type Cluster, stackGroup } from "../cluster.js";
 import { asReason, conditionsFor, type Standing } from "../conditions.js";
-import { executionStatusOf } from "../engine/change-sets/execution.js";
+import { executionStatusOf, isExecuted } from "../engine/change-sets/execution.js";
 import { saveStatus } from "../status.js";
+
+const EXECUTED_KEPT = 10;
 
 function readyMessageOf({ status }: ChangeSet | Stack): string | undefined {
   return status?.conditions?.find(({ type }) => type === "Ready")?.message;
@@ -50,8 +52,19 @@ export async function settleChangeSet(
   return saveChangeSetStatus(cluster, changeSet, { ...changeSet.status, executionStatus }, failure);
 }
 
+/** One that was applied with kubectl stays: it would be applied, and executed, again. */
+function outlived(changeSets: ChangeSet[]): ChangeSet[] {
+  return changeSets
+    .filter(({ spec, status }) => spec.creationTime && !spec.nested && isExecuted(status?.executionStatus))
+    .sort((a, b) => Date.parse(b.spec.creationTime ?? "") - Date.parse(a.spec.creationTime ?? ""))
+    .slice(EXECUTED_KEPT);
+}
+
 /** Called before a stack's status is written, so that no execution's outcome is missed. */
 export async function settleChangeSets(cluster: Cluster, stack: Stack): Promise<void> {
   const changeSets = cluster.changeSets.group(stackGroup(stack));
-  await Promise.all(changeSets.map((changeSet) => settleChangeSet(cluster, changeSet, stack)));
+  const old = outlived(changeSets);
+  await Promise.all(
+    changeSets.map((one) => (old.includes(one) ? cluster.changeSets.remove(one) : settleChangeSet(cluster, one, stack))),
+  );
 }

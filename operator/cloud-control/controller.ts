@@ -93,7 +93,7 @@ export class ResourceRequestController {
     const { resources } = this.cluster;
     if (status?.resource) return resources.get(`${metadata.namespace}/${status.resource}`);
     // The operator may have died between handing the task out and noting that.
-    return resources.all().find(({ spec }) => spec.task?.id === metadata.uid);
+    return resources.inNamespace(metadata.namespace).find(({ spec }) => spec.task?.id === metadata.uid);
   }
 
   /** Removes what a failed create has left, and in the end the request. */

@@ -6,6 +6,9 @@ import type { Value, ValueObject } from "./values.js";
 
 /** `secrets` has an entry for each mask in the JSON, in order: its hidden value, or null where it is just text. */
 export function separate(value: unknown): Unsealed {
+  // A replacer makes this five times slower, and most values have no mask.
+  const plain = JSON.stringify(value) as string | undefined;
+  if (plain !== undefined && !plain.includes(MASK)) return { json: plain };
   const secrets: (string | null)[] = [];
   const json = JSON.stringify(value, function (this: Record<string, unknown>, key, item: unknown) {
     if (item !== MASK) return item;

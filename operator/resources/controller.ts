@@ -57,7 +57,7 @@ export class ResourceControllers {
     cluster.resources.onChange((resource) => {
       this.add(resource);
       if (resource.spec.type !== HANDLE) return;
-      for (const other of cluster.resources.all())
+      for (const other of cluster.resources.inNamespace(resource.metadata.namespace))
         if (other.status?.wait?.handle === resource.metadata.name) this.add(other);
     });
     cluster.stacks.onChange(({ metadata, spec }) => {
@@ -72,7 +72,7 @@ export class ResourceControllers {
     });
     cluster.faults.onChange((fault) => {
       if (cluster.faults.get(keyOf(fault))) return;
-      for (const resource of cluster.resources.all()) if (resource.status?.fault) this.add(resource);
+      for (const resource of cluster.resources.inNamespace(fault.metadata.namespace)) if (resource.status?.fault) this.add(resource);
     });
   }
 

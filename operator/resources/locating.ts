@@ -47,9 +47,9 @@ export function identifierOf(resource: CloudResource): string {
 }
 
 export function storedIn({ cluster, namespace, location, type }: Range): CloudResource[] {
-  return cluster.resources.all().filter((resource) => {
+  return cluster.resources.inNamespace(namespace).filter((resource) => {
     const { metadata, spec } = resource;
-    const matches = metadata.namespace === namespace && spec.type === type && spec.region === location.region;
+    const matches = spec.type === type && spec.region === location.region;
     return (
       matches &&
       spec.accountId === location.accountId &&

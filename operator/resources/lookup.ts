@@ -13,10 +13,9 @@ import { resolveReferences } from "./dynamic-references.js";
 export function lookupFor(cluster: Cluster, namespace: string, region: string): Target["lookUp"] {
   return async (type, physicalId) => {
     const found = cluster.resources
-      .all()
+      .inNamespace(namespace)
       .find(
-        ({ metadata, spec, status }) =>
-          metadata.namespace === namespace &&
+        ({ spec, status }) =>
           spec.region === region &&
           spec.type === type &&
           status?.physicalId === physicalId,
@@ -40,7 +39,7 @@ function isUnlisted(status: CloudResource["status"]): boolean {
 
 export function recordsFor({ resources }: Cluster, { metadata, spec }: CloudResource): Records {
   const others = (): CloudResource[] =>
-    resources.all().filter((one) => one.metadata.namespace === metadata.namespace && one.metadata.uid !== metadata.uid);
+    resources.inNamespace(metadata.namespace).filter((one) => one.metadata.uid !== metadata.uid);
   return {
     claims: (physicalId) =>
       others().some(

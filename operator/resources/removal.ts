@@ -50,8 +50,8 @@ function leftoverOf(target: Target): Snapshot | undefined {
 }
 
 async function removeDependents(cluster: Cluster, { metadata, spec, status }: CloudResource): Promise<void> {
-  for (const other of cluster.resources.all()) {
-    if (!other.spec.retained || other.metadata.namespace !== metadata.namespace || other.spec.region !== spec.region)
+  for (const other of cluster.resources.inNamespace(metadata.namespace)) {
+    if (!other.spec.retained || other.spec.region !== spec.region)
       continue;
     const { leavesWith } = typeModel(other.spec.type).override;
     if (leavesWith === undefined) continue;

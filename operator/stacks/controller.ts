@@ -21,6 +21,7 @@ import { sendTasks } from "./effects.js";
 import { publishExports } from "./exports.js";
 import { releaseUnusedImports } from "./imports.js";
 import { sendNotifications } from "./notifications.js";
+import { resourcesOf } from "./observations.js";
 import { type Pacing, publishStatus } from "./publish.js";
 import { announceStep } from "./report.js";
 import { consult } from "./world.js";
@@ -29,9 +30,13 @@ const CONCURRENCY = 32;
 /** With the queue's backoff, a few seconds. */
 const FAILURES_BEFORE_WARNING = 8;
 
+/** A step writes the whole ledger, so outcomes are left to gather while more than this many are about to come. */
+const GATHERING = { outcomes: 16, msEach: 3, maxMs: 500 };
+
 /** What is worth remembering about a stack between steps. A restart may lose it. */
 interface Scratch extends Pacing {
   rejections: Map<string, string>;
+  lastStep?: { at: number; generation?: number };
 }
 
 function isAtRest({ metadata, status }: Stack): boolean {
@@ -76,8 +81,16 @@ export class StackController {
     } else if (obstacle) {
       const conditions = conditionsFor(stack, { phase: "stalled", reason: "InvalidName", message: obstacle });
       await saveStatus(this.cluster.stacks, stack, { observedGeneration: stack.metadata.generation, conditions });
-    } else if (!abandoned && !isAtRest(stack)) return this.step(await this.adopt(stack));
+    } else if (!abandoned && !isAtRest(stack)) return this.gatheringUntil(stack) ?? this.step(await this.adopt(stack));
     return undefined;
+  }
+
+  private gatheringUntil(stack: Stack): number | undefined {
+    const { lastStep } = this.scratch.get(keyOf(stack)) ?? {};
+    if (!lastStep || lastStep.generation !== stack.metadata.generation) return undefined;
+    const { length } = resourcesOf(this.cluster, stack).filter(({ spec, status }) => spec.task?.id !== status?.taskId);
+    const until = lastStep.at + Math.min(length * GATHERING.msEach, GATHERING.maxMs);
+    return length > GATHERING.outcomes && until > Date.now() ? until : undefined;
   }
 
   /** A stack that keeps failing to make progress says why, where `kubectl describe` shows it. */
@@ -160,6 +173,7 @@ export class StackController {
     // Neither may still be running when the next step starts.
     await Promise.allSettled([sending, publishing]);
     const [, publishAt] = await Promise.all([sending, publishing]);
+    scratch.lastStep = { at: Date.now(), generation: metadata.generation };
     const times = [step.wakeAt, publishAt, rejections.size > 0 ? 0 : undefined].filter((time) => time !== undefined);
     return times.length > 0 ? Math.min(...times) : undefined;
   }

@@ -25,7 +25,7 @@ async function valueOf({ vault }: Cluster, { metadata, spec }: Export): Promise<
 export async function describeExport(owner: Owner, object: Export): Promise<ExistingExport> {
   const { exportName, stackName, importers = [] } = object.spec;
   // A Stack whose finalizer was removed by hand never got to withdraw.
-  const uids = new Set(importers.length > 0 ? owner.cluster.stacks.all().map(({ metadata }) => metadata.uid) : []);
+  const uids = new Set(owner.cluster.stacks.inNamespace(object.metadata.namespace).map(({ metadata }) => metadata.uid));
   return {
     name: exportName,
     value: await valueOf(owner.cluster, object),

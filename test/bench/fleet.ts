@@ -60,7 +60,7 @@ export async function history() {
   try {
     const account = await openAccount(install.endpoint);
     let version = 0;
-    const update = (name: string) => () => account.update(recorded(40, ++version), name);
+    const update = (name: string) => () => account.deploy(recorded(40, ++version), name);
     // Either has a full page of events.
     for (const name of ["old", "new"]) await account.create(recorded(40), name);
     while (version < 1000) await update("old")();

@@ -55,7 +55,8 @@ async function chains(account: Deployer, floor: Floor) {
 }
 
 async function neighbours(install: Install, account: Deployer) {
-  const small = () => account.create(parameters(3));
+  // Of the neighbour's type, so that the two meet in its controller's queue as well.
+  const small = () => account.create(recorded(3));
   const { idle } = await medians(21, { idle: small });
   const neighbour = await openAccount(install.endpoint);
   const times: number[] = [];

@@ -51,6 +51,17 @@ export class Deployer {
     return seconds(() => this.cfn.updateStack({ StackName, TemplateBody }).then(() => this.complete(StackName)));
   }
 
+  /** By a change set of a new name, as the AWS CLI does it. */
+  deploy(TemplateBody: string, StackName: string) {
+    const named = { StackName, ChangeSetName: fresh("c") };
+    return seconds(async () => {
+      await this.cfn.createChangeSet({ ...named, TemplateBody });
+      await this.cfn.describeChangeSet(named);
+      await this.cfn.executeChangeSet(named);
+      await this.complete(StackName);
+    });
+  }
+
   private async complete(StackName: string) {
     for (;;) {
       const { StackStatus = "", StackStatusReason } = (await this.cfn.describeStacks({ StackName })).Stacks![0]!;

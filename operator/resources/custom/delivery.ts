@@ -41,8 +41,8 @@ async function subscribers(cluster: Cluster, { metadata }: CloudResource, target
   const topic = await target.lookUp?.("AWS::SNS::Topic", topicArn);
   if (!topic) throw new Refusal("Topic does not exist (Service: AmazonSNS; Status Code: 404; Error Code: NotFound)");
   const subscriptions = objectsIn(topic.properties.Subscription);
-  for (const { metadata: other, spec, status } of cluster.resources.all()) {
-    if (other.namespace !== metadata.namespace || spec.type !== "AWS::SNS::Subscription") continue;
+  for (const { spec, status } of cluster.resources.inNamespace(metadata.namespace)) {
+    if (spec.type !== "AWS::SNS::Subscription") continue;
     const found = await target.lookUp?.(spec.type, status?.physicalId ?? "");
     if (found?.properties.TopicArn === topicArn) subscriptions.push(found.properties);
   }
