@@ -200,7 +200,11 @@ export class KubeClient {
     let next: string | undefined;
     do {
       const path = pathOf(kind, { namespace }, { ...selectors, limit: PAGE_SIZE, continue: next });
-      const { items, metadata } = await this.json<{ items: T[] | null } & Omit<Page<T>, "items">>({ method: "GET", path, accept });
+      const { items, metadata } = await this.json<{ items: T[] | null } & Omit<Page<T>, "items">>({
+        method: "GET",
+        path,
+        accept,
+      });
       yield { items: (items ?? []).map(slimmed), metadata };
       next = metadata.continue;
     } while (next);

@@ -65,6 +65,8 @@ export async function settleChangeSets(cluster: Cluster, stack: Stack): Promise<
   const changeSets = cluster.changeSets.group(stackGroup(stack));
   const old = outlived(changeSets);
   await Promise.all(
-    changeSets.map((one) => (old.includes(one) ? cluster.changeSets.remove(one) : settleChangeSet(cluster, one, stack))),
+    changeSets.map((one) =>
+      old.includes(one) ? cluster.changeSets.remove(one) : settleChangeSet(cluster, one, stack),
+    ),
   );
 }

@@ -72,7 +72,8 @@ export class ResourceControllers {
     });
     cluster.faults.onChange((fault) => {
       if (cluster.faults.get(keyOf(fault))) return;
-      for (const resource of cluster.resources.inNamespace(fault.metadata.namespace)) if (resource.status?.fault) this.add(resource);
+      for (const resource of cluster.resources.inNamespace(fault.metadata.namespace))
+        if (resource.status?.fault) this.add(resource);
     });
   }
 

@@ -14,12 +14,7 @@ export function lookupFor(cluster: Cluster, namespace: string, region: string): 
   return async (type, physicalId) => {
     const found = cluster.resources
       .inNamespace(namespace)
-      .find(
-        ({ spec, status }) =>
-          spec.region === region &&
-          spec.type === type &&
-          status?.physicalId === physicalId,
-      );
+      .find(({ spec, status }) => spec.region === region && spec.type === type && status?.physicalId === physicalId);
     if (!found?.status || !(found.status.attributes ?? found.spec.retained) || found.metadata.deletionTimestamp)
       return undefined;
     if (!(await mayActAs(cluster, namespace, found.spec.accountId))) return undefined;

@@ -51,8 +51,7 @@ function leftoverOf(target: Target): Snapshot | undefined {
 
 async function removeDependents(cluster: Cluster, { metadata, spec, status }: CloudResource): Promise<void> {
   for (const other of cluster.resources.inNamespace(metadata.namespace)) {
-    if (!other.spec.retained || other.spec.region !== spec.region)
-      continue;
+    if (!other.spec.retained || other.spec.region !== spec.region) continue;
     const { leavesWith } = typeModel(other.spec.type).override;
     if (leavesWith === undefined) continue;
     const { properties } = await openDefinition(cluster, metadata.namespace, other.spec.definition);

@@ -86,10 +86,7 @@ export async function consult<R>(owner: Owner, subject: Subject, run: (world: Wo
       ssmParameter: (name) => ask(["ssm", name], () => readSsmParameter(cluster.connection, identity, name)),
       nameHolders: (claims) => ask(["names", claims], () => nameHolders(owner, claims)),
       drifts: (entries) => read("drifts", () => checkEntries(owner, entries)),
-      findImports: (resources) =>
-        read("imports", () =>
-          Promise.all(resources.map((one) => foreseeImport(owner, one))),
-        ),
+      findImports: (resources) => read("imports", () => Promise.all(resources.map((one) => foreseeImport(owner, one)))),
       claimExports: (claims, { hold }) => ask(["exports", claims, hold], () => claimExports(owner, claims, hold)),
       alarmStates: hasBackend(cluster.connection, "monitoring")
         ? (arns) => ask(["alarms", arns], () => alarmStates(owner, arns))

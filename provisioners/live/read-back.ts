@@ -47,7 +47,9 @@ class Reader {
       case "union":
         return shape.options.map((option) => this.read(option, given)).find((one) => one !== undefined);
       case "list":
-        return this.itemsOf(shape.member, value).flatMap((item) => [this.read(shape.member, item)].filter((one) => one !== undefined));
+        return this.itemsOf(shape.member, value).flatMap((item) =>
+          [this.read(shape.member, item)].filter((one) => one !== undefined),
+        );
       case "map":
         return this.members(
           Object.fromEntries(Object.keys(asMap(value)).map((key) => [key, shape.member])),

@@ -45,12 +45,10 @@ test("what the services' APIs change is found, and reverted", { timeout: 120_000
   const account = new BackendAccount();
   const ids = await account.deploy(RESOURCES);
   expect(await driftOf(account)).toEqual([]);
-  await account
-    .client(EC2)
-    .authorizeSecurityGroupIngress({
-      GroupId: ids.Group,
-      IpPermissions: [{ IpProtocol: "tcp", FromPort: 22, ToPort: 22, IpRanges: [{ CidrIp: "10.0.0.0/8" }] }],
-    });
+  await account.client(EC2).authorizeSecurityGroupIngress({
+    GroupId: ids.Group,
+    IpPermissions: [{ IpProtocol: "tcp", FromPort: 22, ToPort: 22, IpRanges: [{ CidrIp: "10.0.0.0/8" }] }],
+  });
   await account.client(CloudWatchLogs).deleteRetentionPolicy({ logGroupName: ids.Logs });
   await account.sqs.setQueueAttributes({
     QueueUrl: ids.Queue,

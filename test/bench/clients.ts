@@ -28,7 +28,11 @@ async function cli(dev: Stackyard) {
   const moto = await startStockMoto();
   writeFileSync(join(dev.stateDir, "queue.json"), JSON.stringify({ Resources: { Q: { Type: "AWS::SQS::Queue" } } }));
   const deploy = (endpoint: string) => () =>
-    timeProgram(dev, endpoint, `aws cloudformation deploy --template-file queue.json --stack-name ${fresh("s")}`.split(" "));
+    timeProgram(
+      dev,
+      endpoint,
+      `aws cloudformation deploy --template-file queue.json --stack-name ${fresh("s")}`.split(" "),
+    );
   const took = await medians(9, { ours: deploy(dev.endpoint), moto: deploy(moto.url) }).finally(() => moto.stop());
   compare("`aws cloudformation deploy`, one queue", took.ours, ["moto", took.moto], 1.2);
 }
@@ -85,7 +89,12 @@ export async function start() {
   const took = await medians(5, {
     bare: inNewDir(async (dir) => {
       const supervisor = await Supervisor.start();
-      const plane = new ControlPlane({ tools, state: prepareStateDir(dir), supervisor, lifetime: new AbortController() });
+      const plane = new ControlPlane({
+        tools,
+        state: prepareStateDir(dir),
+        supervisor,
+        lifetime: new AbortController(),
+      });
       return seconds(() => plane.start()).finally(() => supervisor.stop());
     }),
     dev: inNewDir((stateDir) => {

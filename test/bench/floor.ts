@@ -15,7 +15,10 @@ export async function openFloor({ metadata: { labels, finalizers }, spec, status
   const namespace = await ensureAccountNamespace(client, newAccountId());
   const write = async () => {
     const metadata = { namespace, name: fresh("floor-"), labels, finalizers };
-    await client.updateStatus(CLOUD_RESOURCES, { ...(await client.create(CLOUD_RESOURCES, { metadata, spec })), status });
+    await client.updateStatus(CLOUD_RESOURCES, {
+      ...(await client.create(CLOUD_RESOURCES, { metadata, spec })),
+      status,
+    });
   };
   return {
     time: (count: number, atOnce = 16) => seconds(() => pLimit(atOnce).map(Array.from({ length: count }), write)),

@@ -10,8 +10,11 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
 const GROUPS = new Map(Object.entries({ clients, stacks, fleet, history, start }));
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...GROUPS.keys()];
 const unknown = wanted.filter((name) => !GROUPS.has(name));
-if (unknown.length > 0) throw new Error(`There is no ${unknown.join(", ")}. Choose from ${[...GROUPS.keys()].join(", ")}.`);
+if (unknown.length > 0)
+  throw new Error(`There is no ${unknown.join(", ")}. Choose from ${[...GROUPS.keys()].join(", ")}.`);
 
-console.log(`${cpus().length} × ${cpus()[0]!.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node.js ${process.version}\n`);
+console.log(
+  `${cpus().length} × ${cpus()[0]!.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node.js ${process.version}\n`,
+);
 console.log("| Work | Measured | Against | At most | |\n| --- | --- | --- | --- | --- |");
 for (const name of wanted) await GROUPS.get(name)!();

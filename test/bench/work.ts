@@ -66,7 +66,8 @@ export class Deployer {
     for (;;) {
       const { StackStatus = "", StackStatusReason } = (await this.cfn.describeStacks({ StackName })).Stacks![0]!;
       if (/^(CREATE|UPDATE)_COMPLETE$/.test(StackStatus)) return;
-      if (!StackStatus.endsWith("_IN_PROGRESS")) throw new Error(`${StackName} is ${StackStatus}: ${StackStatusReason}`);
+      if (!StackStatus.endsWith("_IN_PROGRESS"))
+        throw new Error(`${StackName} is ${StackStatus}: ${StackStatusReason}`);
       await sleep(10);
     }
   }

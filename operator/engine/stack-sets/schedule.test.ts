@@ -8,15 +8,13 @@ const STATUSES = { p: "PENDING", r: "RUNNING", s: "SUCCEEDED", f: "FAILED", c: "
 
 /** A letter for each account's status, and a word for each region. */
 function itemsOf(picture: string): Item[] {
-  return picture
-    .split(" ")
-    .flatMap((word, region) =>
-      [...word].map((letter, account) => ({
-        account: String(account),
-        region: `r${region}`,
-        status: STATUSES[letter as "p"],
-      })),
-    );
+  return picture.split(" ").flatMap((word, region) =>
+    [...word].map((letter, account) => ({
+      account: String(account),
+      region: `r${region}`,
+      status: STATUSES[letter as "p"],
+    })),
+  );
 }
 
 function step(items: Item[], preferences: Preferences) {
