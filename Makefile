@@ -2,6 +2,9 @@ PORT ?= 4566
 STATE_DIR ?= .stackyard
 BACKEND ?= moto
 CORPUS_DIR ?= ../shared/corpus
+OPERATIONS ?= 1000
+KILLS ?= 100
+SEED ?= 1
 
 BIN := node_modules/.bin
 SOURCES := $(shell find api-gateway cli crds hack operator provisioners runner -name '*.ts' ! -name '*.test.ts' 2>/dev/null)
@@ -18,7 +21,7 @@ TAKE_TURN := exec 9<Makefile; { flock 9 || perl -e 'flock(STDIN, 2)' <&9; } 2>/d
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help dev build packages tools test test-crash test-cdk test-clients test-tenancy
-.PHONY: bench soak test-soak
+.PHONY: bench soak test-soak test-robustness
 .PHONY: test-backend test-contract test-availability test-cluster kind test-corpus lint typecheck generate check-generated
 
 help: ## List the targets
@@ -80,6 +83,15 @@ test-corpus: export CORPUS_DIR := $(CORPUS_DIR)
 test-corpus: ## Deploy and delete the sample templates, if they are there (CORPUS_DIR=../shared/corpus)
 	@if [ -d "$$CORPUS_DIR" ]; then $(MAKE) tools && $(BIN)/vitest run --project corpus; \
 	else echo "Skipping the corpus: there is no $$CORPUS_DIR. Set CORPUS_DIR to use another folder."; fi
+
+test-robustness: tools ## Fuzz the parsers, and try bombs, malformed objects and a full disk
+	$(BIN)/vitest run --project robustness
+
+test-soak: ## A short soak
+	@$(MAKE) soak OPERATIONS=120 KILLS=12
+
+soak: tools ## Run random operations while every part is killed (OPERATIONS=1000 KILLS=100 SEED=1)
+	SOAK_OPERATIONS=$(OPERATIONS) SOAK_KILLS=$(KILLS) SOAK_SEED=$(SEED) $(BIN)/vitest run --project soak
 
 bench: tools ## Time Stackyard against moto and against bare Kubernetes writes (ONLY="stacks fleet")
 	$(BIN)/tsx test/bench/main.ts $(ONLY)

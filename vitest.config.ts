@@ -20,7 +20,10 @@ export default defineConfig({
         test: {
           name: "integration",
           include: ["test/**/*.test.ts"],
-          exclude: [...exclude, "test/{backend,contract,corpus,clients,crash,tenancy,cdk,availability,cluster}/**"],
+          exclude: [
+            ...exclude,
+            "test/{backend,contract,corpus,clients,crash,tenancy,cdk,availability,cluster,robustness,soak}/**",
+          ],
           ...againstStackyard,
         },
       },
@@ -47,7 +50,7 @@ export default defineConfig({
         },
       })),
       // As do these, a file at a time: they measure how long things take.
-      ...["availability", "cluster"].map((name) => ({
+      ...["availability", "cluster", "robustness", "soak"].map((name) => ({
         test: {
           name,
           include: [`test/${name}/**/*.test.ts`],

@@ -27,6 +27,7 @@ export function toAwsError(error: unknown): AwsError {
   if (error instanceof Refusal) return new AwsError(error.code, error.message);
   if (error instanceof KubeError) return fromKubernetes(error);
   if (error instanceof NamespaceTakenError) return new AwsError("AccessDenied", error.message, 403);
+  if (error instanceof URIError) return new AwsError("InvalidURI", "Couldn't parse the specified URI.");
   // Clients do not retry a 507.
   if (["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException | undefined)?.code ?? ""))
     return new AwsError("InsufficientStorage", "Stackyard's disk is full. Nothing was stored.", 507);

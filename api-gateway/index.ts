@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once, setMaxListeners } from "node:events";
 import type { AddressInfo } from "node:net";
-import express, { type Request, type Response } from "express";
+import express, { type ErrorRequestHandler, type Request, type Response } from "express";
 import type { Logger } from "pino";
 import { AccountDirectory } from "../crds/account-directory.js";
 import { type Backends, EPOCH_PATH, NO_BACKENDS } from "../crds/backends.js";
@@ -116,6 +116,16 @@ async function serve(
   }
 }
 
+/** Express would answer with a stack trace. */
+function lastResort(log: Logger): ErrorRequestHandler {
+  return (error: unknown, _request, response, next) => {
+    const { status, code, message } = toAwsError(error);
+    if (status >= 500) log.error({ err: error }, "failed");
+    if (response.headersSent) next(error);
+    else response.status(status).json({ __type: code, message });
+  };
+}
+
 function contextOpener(shared: Shared): OpenContext {
   return async (location, log, signal) => {
     const account = await shared.accounts.open(location.accountId);
@@ -174,6 +184,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   );
   app.use((request, response, next) => (request.headers.authorization ? next() : unsigned(request, response, next)));
   app.use((request, response) => serve(shared, request, response));
+  app.use(lastResort(log));
 
   const server = app.listen(port, host);
   const closeHttp2 = acceptHttp2(server);

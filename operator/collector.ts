@@ -17,6 +17,7 @@ import { isConflict, unless } from "../crds/kube/errors.js";
 import { keyOf, type Kind, type KubeObject, SECRETS } from "../crds/kube/objects.js";
 import type { CloudResource } from "../crds/schemas/cloud-resource.js";
 import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
+import { readEach } from "../crds/stores/readable.js";
 import { settingsOf } from "./accounts.js";
 import type { Cluster } from "./cluster.js";
 import { pendingRequests } from "./engine/lifecycle/statuses.js";
@@ -53,7 +54,8 @@ type Hold = (holder: KubeObject, names: (string | undefined)[]) => void;
 
 async function collectLedgers(cluster: Cluster, stackUids: Set<string>, hold: Hold, now: number): Promise<void> {
   for await (const ledger of cluster.client.scan(LEDGERS)) {
-    if (isExpired(cluster, ledger, stackUids, now)) await cluster.ledgers.delete(ledger);
+    if (isExpired(cluster, ledger, stackUids, now))
+      await readEach([ledger], cluster.log, (one) => cluster.ledgers.delete(one));
     else hold(ledger, [ledger.spec.secret, ...(ledger.metadata.annotations?.[ANNOTATIONS.holds]?.split(",") ?? [])]);
   }
 }

@@ -60,3 +60,10 @@ test("stopping waits for the work in hand, and starts no more", async () => {
   expect(stopped).toHaveBeenCalled();
   expect(calls).toEqual(["a@0"]);
 });
+
+test("namespaces take turns, however long one's backlog is", async () => {
+  const { queue, calls } = recorded(() => pause(100), 1);
+  for (const key of ["big/1", "big/2", "big/3", "small/1", "small/2"]) queue.add(key);
+  await vi.runAllTimersAsync();
+  expect(calls).toEqual(["big/1@0", "small/1@100", "big/2@200", "small/2@300", "big/3@400"]);
+});

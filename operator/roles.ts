@@ -1,5 +1,6 @@
 // The roles that a stack uses. A Stack can come from kubectl, so in `sigv4` mode the gateway's checks are made here too.
 import { readRoleDefinition } from "../crds/stores/named-definitions.js";
+import { isReadable } from "../crds/stores/readable.js";
 import type { Cluster, Owner } from "./cluster.js";
 import { type Caller, checkServiceRole, parseRoleArn, type PolicyResource } from "./engine/iam/roles.js";
 import { propertiesIn, type Role, roleAt } from "./engine/iam/roles.js";
@@ -31,8 +32,9 @@ export function callerOf({ identity: { accountId, partition } }: Owner, serviceR
 }
 
 export function policiesIn({ resources, vault }: Cluster, namespace: string): Promise<PolicyResource[]> {
-  const policies = resources.inNamespace(namespace).flatMap(({ spec, status }) => {
-    const isPolicy = POLICY_TYPES.includes(spec.type);
+  const policies = resources.inNamespace(namespace).flatMap((resource) => {
+    const { spec, status } = resource;
+    const isPolicy = POLICY_TYPES.includes(spec.type) && isReadable(resource);
     return isPolicy && status?.physicalId ? [{ physicalId: status.physicalId, sealed: spec.definition }] : [];
   });
   return Promise.all(

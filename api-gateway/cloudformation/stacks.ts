@@ -5,6 +5,7 @@ import { stackKey, stackObjectNames } from "../../crds/names.js";
 import { ANNOTATIONS, LABELS } from "../../crds/schemas/common.js";
 import type { StackLedger } from "../../crds/schemas/records.js";
 import type { Stack } from "../../crds/schemas/stack.js";
+import { readEach } from "../../crds/stores/readable.js";
 import { Refusal } from "../../operator/engine/errors.js";
 import { parseArn, type StackIdentity, stackIdentity } from "../../operator/engine/identity.js";
 import { stackNameOf } from "../../operator/engine/lifecycle/spec.js";
@@ -115,7 +116,7 @@ export async function listStacks(context: Context, { withDeleted = false } = {})
     (ledger) =>
       ledger.spec.region === location.region && isRetained(context, ledger) && !liveUids.has(ledger.metadata.name),
   );
-  return [...live, ...(await Promise.all(deleted.map((ledger) => fromLedger(context, ledger))))];
+  return [...live, ...(await readEach(deleted, context.log, (ledger) => fromLedger(context, ledger)))];
 }
 
 /** The stack's whole state, with its inventory and its hidden values. */

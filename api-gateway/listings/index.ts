@@ -3,6 +3,7 @@ import { backendFor } from "../../crds/backends.js";
 import type { Json, JsonObject } from "../../crds/json.js";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { readEach } from "../../crds/stores/readable.js";
 import { recombine } from "../../operator/engine/secrets.js";
 import { reveal, type ValueObject } from "../../operator/engine/values.js";
 import { asMap, objectsIn, textAt, textsIn, valueAt } from "../../provisioners/registry/values.js";
@@ -50,20 +51,24 @@ async function entriesOf(listing: Listing, context: Context): Promise<Entry[]> {
   const { client, vault, account, location } = context;
   const { namespace } = account;
   if (namespace === undefined) return [];
-  const entries: Entry[] = [];
-  for (const resource of await client.list(CLOUD_RESOURCES, { namespace })) {
+  const resources = (await client.list(CLOUD_RESOURCES, { namespace })).filter(
+    ({ metadata, spec, status }) =>
+      spec.type === listing.type &&
+      spec.region === location.region &&
+      !metadata.deletionTimestamp &&
+      status?.tier &&
+      status.physicalId !== undefined,
+  );
+  return readEach(resources, context.log, async (resource) => {
     const { metadata, spec, status } = resource;
-    if (spec.type !== listing.type || spec.region !== location.region || metadata.deletionTimestamp) continue;
-    if (!status?.tier || status.physicalId === undefined) continue;
     const attributes = reveal(
-      recombine(await vault.open(namespace, status.attributes ?? { json: "{}" })) as ValueObject,
+      recombine(await vault.open(namespace, status?.attributes ?? { json: "{}" })) as ValueObject,
     );
     const properties = asMap((JSON.parse(spec.definition.json) as JsonObject).properties);
-    const [id, seconds] = [status.physicalId, Date.parse(metadata.creationTimestamp) / 1000];
+    const [id, seconds] = [status?.physicalId ?? "", Date.parse(metadata.creationTimestamp) / 1000];
     const item = await listing.describe({ resource, id, properties, attributes, seconds }, context);
-    entries.push({ resource, item: { ...item, [listing.id]: id } });
-  }
-  return entries;
+    return { resource, item: { ...item, [listing.id]: id } };
+  });
 }
 
 /** The services take a name in any case, or the ARN that ends in it. */

@@ -11,7 +11,7 @@ import { openBucket } from "./buckets.js";
 import { addCorsHeaders, answerPreflight, findCorsRule } from "./cors.js";
 import { FORMAT } from "./disk/format.js";
 import { sweep } from "./disk/sweep.js";
-import { accessDenied, hasCode, noSuchBucket, S3Error } from "./errors.js";
+import { accessDenied, hasCode, noSuchBucket } from "./errors.js";
 import type { S3Store } from "./store.js";
 import { openVersion } from "./versions.js";
 import { readInput } from "./wire/input.js";
@@ -70,7 +70,6 @@ export async function openBuiltInStore(options: {
       const output = await action(input as never, { ...context, root, request, payload }).catch((error: unknown) => {
         // Files that may be missing are read as such. Any other goes only with its bucket.
         if (hasCode(error, "ENOENT")) throw noSuchBucket(request.bucket);
-        if (hasCode(error, "ENOSPC")) throw new S3Error("InsufficientStorage", "The gateway's volume is full.", 507);
         throw error;
       });
       await writeOutput(response, operation, (output ?? {}) as Output);

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { get } from "node:https";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -85,6 +85,9 @@ export class ControlPlane {
     // After a `kill -9`, the last run's programs may still be on their way out.
     await supervisor.lock(join(state.controlPlane, "lock"), lifetime.signal);
     const credentials = ensureCredentials(state.controlPlane);
+    // An etcd that was killed leaves its sockets, and the next would take them to be in use.
+    for (const url of [ETCD_CLIENT_URL, ETCD_PEER_URL])
+      rmSync(join(state.controlPlane, new URL(url).host), { force: true });
     this.require(this.run("etcd", tools.etcd, ETCD_FLAGS));
     const server = await this.startApiServer(credentials);
     const authority = readFileSync(credentials.certificateFile, "base64");

@@ -36,7 +36,8 @@ export class Supervisor {
 
   private constructor(
     private readonly guardian: ChildProcess,
-    private readonly pid: number,
+    /** It leads the programs' process group. */
+    readonly pid: number,
   ) {
     guardian.on("message", (exit: Exit) => this.exitListeners.get(exit.name)?.(exit));
     this.guardianEnded = new Promise((resolve) => {

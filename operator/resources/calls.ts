@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
 import type { Sealed } from "../../crds/schemas/common.js";
+import { isReadable } from "../../crds/stores/readable.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { asFailure } from "../../provisioners/live/errors.js";
 import { type Provisioned, type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
@@ -114,6 +115,8 @@ export async function call<T>(
   action: (call: Call) => Promise<T>,
 ): Promise<T> {
   const { metadata, spec, status } = resource;
+  if (!isReadable(resource))
+    throw new ProvisioningError(`Stackyard: the CloudResource ${metadata.name} holds malformed JSON.`);
   const { connection } = cluster;
   const applying = purpose === "Apply";
   const secrets: Value[] = [];

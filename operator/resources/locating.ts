@@ -3,6 +3,7 @@ import type { JsonObject } from "../../crds/json.js";
 import { resourceObjectName } from "../../crds/names.js";
 import type { Location } from "../../crds/resource-type.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { isReadable } from "../../crds/stores/readable.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
 import { identifierValues, joinIdentifier } from "../../provisioners/registry/identifiers.js";
@@ -54,7 +55,8 @@ export function storedIn({ cluster, namespace, location, type }: Range): CloudRe
       matches &&
       spec.accountId === location.accountId &&
       !metadata.deletionTimestamp &&
-      physicalIdOf(resource) !== undefined
+      physicalIdOf(resource) !== undefined &&
+      isReadable(resource)
     );
   });
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../crds/json.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
+import { isReadable } from "../../crds/stores/readable.js";
 import type { Records, Target } from "../../provisioners/provisioner.js";
 import { mayActAs } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
@@ -14,7 +15,8 @@ export function lookupFor(cluster: Cluster, namespace: string, region: string): 
   return async (type, physicalId) => {
     const found = cluster.resources
       .inNamespace(namespace)
-      .find(({ spec, status }) => spec.region === region && spec.type === type && status?.physicalId === physicalId);
+      .filter(({ spec, status }) => spec.region === region && spec.type === type && status?.physicalId === physicalId)
+      .find(isReadable);
     if (!found?.status || !(found.status.attributes ?? found.spec.retained) || found.metadata.deletionTimestamp)
       return undefined;
     if (!(await mayActAs(cluster, namespace, found.spec.accountId))) return undefined;

@@ -2,6 +2,7 @@
 import { isConflict, unless } from "../../crds/kube/errors.js";
 import { namedResourceObjectName } from "../../crds/names.js";
 import { type CloudResource, RESOURCE_FINALIZER } from "../../crds/schemas/cloud-resource.js";
+import { isReadable } from "../../crds/stores/readable.js";
 import type { Snapshot, Target } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
@@ -51,7 +52,7 @@ function leftoverOf(target: Target): Snapshot | undefined {
 
 async function removeDependents(cluster: Cluster, { metadata, spec, status }: CloudResource): Promise<void> {
   for (const other of cluster.resources.inNamespace(metadata.namespace)) {
-    if (!other.spec.retained || other.spec.region !== spec.region) continue;
+    if (!other.spec.retained || other.spec.region !== spec.region || !isReadable(other)) continue;
     const { leavesWith } = typeModel(other.spec.type).override;
     if (leavesWith === undefined) continue;
     const { properties } = await openDefinition(cluster, metadata.namespace, other.spec.definition);

@@ -5,12 +5,12 @@ import { afterAll, beforeAll } from "vitest";
 import type { Kind, KubeObject } from "../../crds/kube/objects.js";
 import { Account } from "../support/account.js";
 import { type Launched, launchStackyard, makeTemporaryDir, startTestControlPlane } from "../support/control-plane.js";
+import { dice } from "../support/dice.js";
 
 export const ROUNDS = Array.from({ length: Number(process.env.CRASH_ROUNDS ?? 1) }, (_, round) => round);
 
 export function useCrashSite() {
-  let dice = Number(process.env.CRASH_SEED ?? 20_260_101);
-  const roll = (sides: number) => (dice = (dice * 48_271) % (2 ** 31 - 1)) % sides;
+  const roll = dice(Number(process.env.CRASH_SEED ?? 20_260_101));
   const dataDir = makeTemporaryDir();
   let plane: Awaited<ReturnType<typeof startTestControlPlane>>;
   let gateway: Launched;

@@ -114,7 +114,7 @@ export function startDev(options: DevOptions): Promise<Stackyard & Launched> {
 export interface TestControlPlane {
   kubeconfig: string;
   /** Stops Kubernetes, runs `meanwhile`, and starts it again with the same data and address. */
-  restart(meanwhile: () => Promise<void>): Promise<void>;
+  restart(meanwhile: () => Promise<void>, options?: { kill?: boolean }): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -131,7 +131,8 @@ export async function startTestControlPlane(): Promise<TestControlPlane> {
     const { client } = await openCluster({ tools, state, supervisor, lifetime: new AbortController() });
     client.close();
   };
-  const restart = async (meanwhile: () => Promise<void>) => {
+  const restart = async (meanwhile: () => Promise<void>, { kill = false } = {}) => {
+    if (kill) process.kill(-supervisor.pid, "SIGKILL");
     await supervisor.stop();
     await meanwhile();
     supervisor = await Supervisor.start();

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SERVE_MOTO } from "../../cli/backend/moto.js";
 import { findFreePort } from "../../cli/dev/ports.js";
 import { ensureTools } from "../../cli/dev/tools.js";
-import { launch, type Launched, launchStackyard, makeTemporaryDir, startTestControlPlane } from "./control-plane.js";
+import { launch, type Launched, makeTemporaryDir, STACKYARD_MAIN, startTestControlPlane } from "./control-plane.js";
 
 export type Part = "operator" | "gateway" | "backend";
 export type Install = Awaited<ReturnType<typeof startInstall>>;
@@ -15,14 +15,15 @@ export interface InstallOptions {
   withBackend?: boolean;
   /** For the operator and the gateway. */
   env?: Record<string, string>;
-  dataDir?: string;
+  /** A command that the gateway is started through. */
+  launcher?: (stateDir: string) => string[];
 }
 
 async function answers(url: string) {
   while (!(await fetch(url).then(Boolean, () => false))) await sleep(100);
 }
 
-export async function startInstall({ withBackend = false, env = {}, dataDir }: InstallOptions = {}) {
+export async function startInstall({ withBackend = false, env = {}, launcher }: InstallOptions = {}) {
   const stateDir = makeTemporaryDir();
   const [plane, tools] = await Promise.all([startTestControlPlane(), ensureTools()]);
   const [port, motoPort] = [String(await findFreePort(0)), String(await findFreePort(0))];
@@ -36,9 +37,14 @@ export async function startInstall({ withBackend = false, env = {}, dataDir }: I
       return answers(`${moto}/moto-api/`);
     }
     const flags =
-      part === "gateway" ? ["--port", port, "--data-dir", dataDir ?? join(stateDir, "data")] : ["--endpoint", endpoint];
+      part === "gateway" ? ["--port", port, "--data-dir", join(stateDir, "data")] : ["--endpoint", endpoint];
     const variables = { ...env, ...(withBackend && { STACKYARD_BACKEND: moto }) };
-    running[part] = launchStackyard([part, "--kubeconfig", plane.kubeconfig, ...flags], variables);
+    const [command, ...args] = [
+      ...((part === "gateway" && launcher?.(stateDir)) || []),
+      process.execPath,
+      STACKYARD_MAIN,
+    ];
+    running[part] = launch(command!, [...args, part, "--kubeconfig", plane.kubeconfig, ...flags], variables);
     await running[part].printed(/"msg":"Started"/);
   }
 

@@ -1,5 +1,6 @@
 import type * as api from "@aws-sdk/client-cloudformation";
 import type { OutputStatus, Stack, StackStatus } from "../../../crds/schemas/stack.js";
+import { readEach } from "../../../crds/stores/readable.js";
 import { isCustom } from "../../../operator/engine/lifecycle/custom.js";
 import { currentStatus, pendingRequests } from "../../../operator/engine/lifecycle/statuses.js";
 import { redact } from "../../../operator/engine/secrets.js";
@@ -101,9 +102,9 @@ export async function DescribeStacks(
   { StackName, NextToken }: api.DescribeStacksInput,
   context: Context,
 ): Promise<api.DescribeStacksOutput> {
-  const stacks = StackName === undefined ? await listStacks(context) : [await settledStack(context, StackName)];
-  const { items, ...rest } = page(stacks, NextToken, NEWEST_FIRST);
-  return { Stacks: await Promise.all(items.map((stack) => describe(context, stack))), ...rest };
+  if (StackName !== undefined) return { Stacks: [await describe(context, await settledStack(context, StackName))] };
+  const { items, ...rest } = page(await listStacks(context), NextToken, NEWEST_FIRST);
+  return { Stacks: await readEach(items, context.log, (stack) => describe(context, stack)), ...rest };
 }
 
 export async function ListStacks(

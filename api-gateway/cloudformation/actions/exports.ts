@@ -2,6 +2,7 @@ import type * as api from "@aws-sdk/client-cloudformation";
 import { EXPORTS } from "../../../crds/kinds.js";
 import { exportObjectName } from "../../../crds/names.js";
 import type { Export } from "../../../crds/schemas/export.js";
+import { readEach } from "../../../crds/stores/readable.js";
 import { Refusal } from "../../../operator/engine/errors.js";
 import { recombine } from "../../../operator/engine/secrets.js";
 import { type Hidden, revealText } from "../../../operator/engine/values.js";
@@ -18,7 +19,7 @@ export async function ListExports(input: api.ListExportsInput, context: Context)
   const objects = namespace ? await context.client.list(EXPORTS, { namespace }) : [];
   const published = objects.filter(({ spec }) => spec.region === context.location.region && spec.value);
   const { items, NextToken } = page(published, input.NextToken, { keyOf: ({ spec }) => spec.exportName });
-  return { Exports: await Promise.all(items.map((object) => describe(context, object))), NextToken };
+  return { Exports: await readEach(items, context.log, (object) => describe(context, object)), NextToken };
 }
 
 export async function ListImports(

@@ -11,6 +11,8 @@ import { encodeResult } from "./encode.js";
 
 /** Room for 200 parameters of 4 KB and a template, all percent-encoded. */
 const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+/** A field costs far more memory than its bytes. An import of 200 resources has about 2,000. */
+const MAX_FIELDS = 20_000;
 
 export interface QueryApi {
   /** The service's SDK client package, whose exported schemas drive the protocol. */
@@ -22,7 +24,10 @@ export interface QueryApi {
 
 async function readFields(request: Request): Promise<URLSearchParams> {
   const body = await readBody(request, MAX_REQUEST_BYTES);
-  return new URLSearchParams(`${request.url.split("?").slice(1).join("?")}&${body.toString()}`);
+  const text = `${request.url.split("?").slice(1).join("?")}&${body.toString()}`;
+  if (text.split("&", MAX_FIELDS + 1).length > MAX_FIELDS)
+    throw new AwsError("MalformedInput", `The request has more than ${MAX_FIELDS} fields.`);
+  return new URLSearchParams(text);
 }
 
 export function sendQueryError(

@@ -1,5 +1,6 @@
 // One evaluator serves validation, diffs and deployment: what is not known yet comes out as a Deferred.
 import type { Json } from "../../../crds/json.js";
+import { Budget } from "../budget.js";
 import { attempt, Refusal, templateError } from "../errors.js";
 import { redact } from "../secrets.js";
 import { Deferred, Hidden, hide, isDeferred, isHidden, isObject, isScalar, own, reveal } from "../values.js";
@@ -15,22 +16,45 @@ const MAX_TEXT_LENGTH = 4 * 1024 * 1024;
 /** Undefined is `AWS::NoValue`. */
 type Result = Value | undefined;
 
+type Metered = Required<Scope>;
+
+/** These pass on what another function has paid for, or pay for their parts before they put them together. */
+const UNMETERED = new Set(["Fn::If", "Fn::Sub", "Fn::Join"]);
+
+function metered(scope: Scope): Metered {
+  return { ...scope, budget: scope.budget ?? Budget.forFunctions() };
+}
+
 export function evaluate(node: Json | undefined, scope: Scope): Result {
-  if (Array.isArray(node)) return node.map((item) => evaluate(item, scope)).filter((item) => item !== undefined);
-  if (!isObject(node)) return node;
-  const call = asCall(node);
-  if (call) return apply(call, scope);
-  const entries = Object.entries(node).map(([key, child]) => [key, evaluate(child, scope)] as const);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as ValueObject;
+  return valueOf(node, metered(scope));
 }
 
 /** Evaluates where `Condition` is a function. */
 export function evaluateCondition(node: Json, scope: Scope): Result {
-  const call = asCall(node, true);
-  return call ? apply(call, scope) : evaluate(node, scope);
+  return conditionOf(node, metered(scope));
 }
 
-function apply({ name, argument }: Call, scope: Scope): Result {
+function valueOf(node: Json | undefined, scope: Metered): Result {
+  if (Array.isArray(node)) return node.map((item) => valueOf(item, scope)).filter((item) => item !== undefined);
+  if (!isObject(node)) return node;
+  const call = asCall(node);
+  if (call) return apply(call, scope);
+  const entries = Object.entries(node).map(([key, child]) => [key, valueOf(child, scope)] as const);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as ValueObject;
+}
+
+function conditionOf(node: Json, scope: Metered): Result {
+  const call = asCall(node, true);
+  return call ? apply(call, scope) : valueOf(node, scope);
+}
+
+function apply(call: Call, scope: Metered): Result {
+  const result = resultOf(call, scope);
+  if (!UNMETERED.has(call.name)) scope.budget.spendOn(result);
+  return result;
+}
+
+function resultOf({ name, argument }: Call, scope: Metered): Result {
   const args = Array.isArray(argument) ? argument : [argument];
   switch (name) {
     case "Ref":
@@ -61,8 +85,8 @@ function apply({ name, argument }: Call, scope: Scope): Result {
 }
 
 /** As a function's own argument, `AWS::NoValue` is the empty string. */
-function operands(args: Json[], scope: Scope): Value[] {
-  return args.map((arg) => evaluateCondition(arg, scope) ?? "");
+function operands(args: Json[], scope: Metered): Value[] {
+  return args.map((arg) => conditionOf(arg, scope) ?? "");
 }
 
 /** Computes once every operand is known. What comes of a hidden operand is hidden too. */
@@ -83,25 +107,26 @@ function requireText(fn: string, value: Json | undefined): string {
   return String(value);
 }
 
-function ref(name: string, scope: Scope): Result {
+function ref(name: string, scope: Metered): Result {
   if (name === "AWS::NoValue") return undefined;
   return scope.parameter(name) ?? scope.resource(name) ?? new Deferred({ Ref: name });
 }
 
-function getAtt(argument: Json, scope: Scope): Value {
+function getAtt(argument: Json, scope: Metered): Value {
   const [logicalId, attribute] = getAttParts(argument);
   return whenKnown("Fn::GetAtt", [logicalId, ...operands([attribute], scope)], ([, name]) =>
     scope.resource(logicalId, requireText("Fn::GetAtt", name)),
   );
 }
 
-function choose([condition, whenTrue, whenFalse]: Json[], scope: Scope): Result {
+function choose([condition, whenTrue, whenFalse]: Json[], scope: Metered): Result {
   const holds = scope.condition(textOf(condition));
-  return holds instanceof Deferred ? holds : evaluate(holds ? whenTrue : whenFalse, scope);
+  return holds instanceof Deferred ? holds : valueOf(holds ? whenTrue : whenFalse, scope);
 }
 
 /** Fn::Sub and Fn::Join both end here, so two spellings of one string compare as equal even while deferred. */
-function concatenate(parts: Value[]): Value {
+function concatenate({ budget }: Metered, parts: Value[]): Value {
+  budget.spendOn(parts);
   const merged: Value[] = [];
   for (const part of parts.flatMap(piecesOf)) {
     const last = merged.at(-1);
@@ -129,12 +154,13 @@ function isCollection(value: Value): boolean {
   return Array.isArray(value) || isObject(value);
 }
 
-function sub(argument: Json, scope: Scope): Value {
+function sub(argument: Json, scope: Metered): Value {
   const values = new Map<string, Value>();
   return concatenate(
+    scope,
     subParts(argument).map((part) => {
       if (typeof part === "string") return part;
-      const value = values.get(part.variable) ?? evaluate(part.expression, scope) ?? "";
+      const value = values.get(part.variable) ?? valueOf(part.expression, scope) ?? "";
       if (isCollection(value)) {
         throw templateError(`variable ${part.variable} in Fn::Sub expression does not resolve to a string`);
       }
@@ -144,17 +170,20 @@ function sub(argument: Json, scope: Scope): Value {
   );
 }
 
-function join(args: Json[], scope: Scope): Value {
-  const [delimiter = "", members = []] = args.map((arg) => evaluate(arg, scope));
+function join(args: Json[], scope: Metered): Value {
+  const [delimiter = "", members = []] = args.map((arg) => valueOf(arg, scope));
   if (members instanceof Deferred) return new Deferred({ "Fn::JoinList": [delimiter, members] });
   if (!Array.isArray(members) || [delimiter, ...members].some(isCollection)) throw misuse("Fn::Join");
-  return concatenate(members.flatMap((member, index) => (index === 0 ? [member] : [delimiter, member])));
+  return concatenate(
+    scope,
+    members.flatMap((member, index) => (index === 0 ? [member] : [delimiter, member])),
+  );
 }
 
-function select([position = "", list = []]: Json[], scope: Scope): Result {
-  const index = evaluate(position, scope) ?? "";
+function select([position = "", list = []]: Json[], scope: Metered): Result {
+  const index = valueOf(position, scope) ?? "";
   // In a list written out, a member that is AWS::NoValue keeps its place.
-  const members = Array.isArray(list) ? list.map((member) => evaluate(member, scope)) : evaluate(list, scope);
+  const members = Array.isArray(list) ? list.map((member) => valueOf(member, scope)) : valueOf(list, scope);
   if (index instanceof Deferred || members instanceof Deferred) {
     return new Deferred({ "Fn::Select": [index, [members].flat().map((member) => member ?? null)] });
   }
@@ -166,7 +195,7 @@ function select([position = "", list = []]: Json[], scope: Scope): Result {
   return members[Number(digits)];
 }
 
-function findInMap(args: Json[], scope: Scope): Result {
+function findInMap(args: Json[], scope: Metered): Result {
   const keys = operands(args.slice(0, 3), scope);
   if (isDeferred(keys)) return new Deferred({ "Fn::FindInMap": keys });
   const [map = "", first = "", second = ""] = keys.map((key) => requireText("Fn::FindInMap", reveal(key)));
@@ -174,7 +203,7 @@ function findInMap(args: Json[], scope: Scope): Result {
   const found = isObject(attributes) ? own(attributes, second) : undefined;
   if (found !== undefined) return found;
   const fallback = args[3];
-  if (isObject(fallback) && scope.mappings.has(map)) return evaluate(fallback.DefaultValue, scope);
+  if (isObject(fallback) && scope.mappings.has(map)) return valueOf(fallback.DefaultValue, scope);
   throw templateError(redact(`Unable to get mapping for ${map}::${first}::${second}`, keys));
 }
 

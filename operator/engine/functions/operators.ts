@@ -2,7 +2,7 @@
 import type { Json } from "../../../crds/json.js";
 import { templateError } from "../errors.js";
 import { availabilityZones, isRegion } from "../regions.js";
-import { isScalar, same } from "../values.js";
+import { display, isScalar, same } from "../values.js";
 import { cidrBlocks } from "./cidr.js";
 import type { Scope } from "./scope.js";
 import { misuse } from "./syntax.js";
@@ -46,6 +46,11 @@ function split(args: Arguments): Json {
   return args.text(1).split(args.text(0));
 }
 
+function eachMemberIn(args: Arguments): boolean {
+  const allowed = new Set(args.list(1).map(display));
+  return args.list(0).every((member) => allowed.has(display(member)));
+}
+
 const OPERATORS = new Map<string, (args: Arguments, scope: Scope) => Json>([
   ["Fn::Base64", (args) => Buffer.from(args.text(0)).toString("base64")],
   ["Fn::GetAZs", getAzs],
@@ -60,7 +65,7 @@ const OPERATORS = new Map<string, (args: Arguments, scope: Scope) => Json>([
   ["Fn::Not", (args) => !args.booleans()[0]],
   ["Fn::Contains", (args) => args.list(0).some((member) => same(member, args.text(1)))],
   ["Fn::EachMemberEquals", (args) => args.list(0).every((member) => same(member, args.text(1)))],
-  ["Fn::EachMemberIn", (args) => args.list(0).every((member) => args.list(1).some((other) => same(member, other)))],
+  ["Fn::EachMemberIn", eachMemberIn],
 ]);
 
 /** Undefined for the rule functions that read an account's real VPCs and subnets, which are never known. */

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../crds/json.js";
+import type { Budget } from "../budget.js";
 import type { Deferred, Value } from "../values.js";
 
 /** A value that lives outside the stack. */
@@ -17,4 +18,6 @@ export interface Scope {
   condition(name: string): boolean | Deferred;
   resource(logicalId: string, attribute?: string): Value | undefined;
   lookup(lookup: Lookup): Value | undefined;
+  /** For expressions that are limited together. Without it, each has a budget of its own. */
+  budget?: Budget;
 }

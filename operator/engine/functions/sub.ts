@@ -23,16 +23,17 @@ export function subParts(argument: Json): SubPart[] {
   const given = isObject(variables) ? variables : {};
   const text = textOf(format);
   const parts: SubPart[] = [];
+  const lastEnd = text.lastIndexOf("}");
   let position = 0;
   for (;;) {
     const start = text.indexOf("${", position);
-    const end = start < 0 ? -1 : text.indexOf("}", start);
-    if (end < 0) return [...parts, text.slice(position)];
+    if (start < 0 || start > lastEnd) return [...parts, text.slice(position)];
     parts.push(text.slice(position, start));
     if (text[start + 2] === "!") {
       parts.push("${");
       position = start + 3;
     } else {
+      const end = text.indexOf("}", start);
       const variable = text.slice(start + 2, end).trim();
       parts.push({ variable, expression: meaningOf(variable, given) });
       position = end + 1;

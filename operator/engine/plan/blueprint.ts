@@ -1,6 +1,7 @@
 // A template with its parameters applied: which resources and outputs exist, and in what order.
 import type { Json } from "../../../crds/json.js";
 import type { Location } from "../../../crds/resource-type.js";
+import { Budget } from "../budget.js";
 import { bracketed, formatError, Refusal } from "../errors.js";
 import { evaluate, evaluateCondition } from "../functions/evaluate.js";
 import type { Scope } from "../functions/scope.js";
@@ -96,7 +97,8 @@ function staticScope(template: Template, region: string, values: Map<string, Val
     new Map([...template.conditions].map(([name, node]) => [name, { node, needs: conditionsNamed(node) }])),
     (blocked) => formatError(`Circular dependency between conditions: ${blocked}`),
   );
-  for (const [name, { node }] of ordered) conditions.set(name, asBoolean(evaluateCondition(node, scope)));
+  const together = { ...scope, budget: Budget.forFunctions() };
+  for (const [name, { node }] of ordered) conditions.set(name, asBoolean(evaluateCondition(node, together)));
   return scope;
 }
 
@@ -127,6 +129,7 @@ function referred(nodes: (Json | undefined)[], scope: Scope): string[] {
 }
 
 function assemble(template: Template, scope: Scope): Blueprint {
+  const together = { ...scope, budget: Budget.forFunctions() };
   const holds = (condition: string | undefined): unknown => condition === undefined || scope.condition(condition);
   const isOff = (logicalId: string): boolean => holds(template.resources.get(logicalId)?.condition) === false;
 
@@ -134,7 +137,10 @@ function assemble(template: Template, scope: Scope): Blueprint {
     .filter(([, { condition }]) => holds(condition) === true)
     .map(([logicalId, resource]) => {
       const { properties, metadata, creationPolicy, updatePolicy, dependsOn } = resource;
-      const needs = new Set([...referred([properties, metadata, creationPolicy, updatePolicy], scope), ...dependsOn]);
+      const needs = new Set([
+        ...referred([properties, metadata, creationPolicy, updatePolicy], together),
+        ...dependsOn,
+      ]);
       return { ...resource, logicalId, needs: [...needs] };
     });
   const missing = resources.flatMap(({ needs }) => needs).filter(isOff);
@@ -143,7 +149,7 @@ function assemble(template: Template, scope: Scope): Blueprint {
   const outputs = new Map([...template.outputs].filter(([, { condition }]) => holds(condition) === true));
   const missingFromOutputs = referred(
     [...outputs.values()].flatMap(({ value, exportName }) => [value, exportName]),
-    scope,
+    together,
   ).filter(isOff);
   if (missingFromOutputs.length > 0) throw unresolvedDependencies(missingFromOutputs, "Outputs");
 

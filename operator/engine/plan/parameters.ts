@@ -3,7 +3,7 @@ import { bracketed, Refusal } from "../errors.js";
 import type { ParameterDeclaration, TemplateHeader } from "../template/model.js";
 import { parameterType } from "../template/parameter-types.js";
 import { Hidden, hide, MASK, maskText, own, revealText, type Value } from "../values.js";
-import { matchesPattern } from "./pattern.js";
+import { mismatches } from "./pattern.js";
 
 const MAX_VALUE_BYTES = 4096;
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$/;
@@ -28,20 +28,26 @@ function brokenRange({ minValue, maxValue }: ParameterDeclaration, value: number
   return undefined;
 }
 
-function brokenForm(declaration: ParameterDeclaration, value: string): string | undefined {
-  const { allowedPattern, minLength, maxLength } = declaration;
-  if (allowedPattern !== undefined && !matchesPattern(allowedPattern, value)) {
-    return `must match pattern ${allowedPattern}`;
-  }
+function brokenForm(declaration: ParameterDeclaration, value: string, matches: boolean): string | undefined {
+  const { allowedPattern = "", minLength, maxLength } = declaration;
+  if (!matches) return `must match pattern ${allowedPattern}`;
   if (minLength !== undefined && value.length < minLength) return `must contain at least ${minLength} characters`;
   if (maxLength !== undefined && value.length > maxLength) return `must contain at most ${maxLength} characters`;
   return undefined;
 }
 
-function checkMember(key: string, declaration: ParameterDeclaration, value: string, isNumber: boolean): void {
+/** A parameter's value, or one member of its list. */
+interface Member {
+  key: string;
+  declaration: ParameterDeclaration;
+  value: string;
+  isNumber: boolean;
+}
+
+function checkMember({ key, declaration, value, isNumber }: Member, matches: boolean): void {
   if (isNumber && !NUMBER.test(value)) throw new Refusal(`Parameter '${key}' must be a number.`);
   const allowed = declaration.allowedValues?.some((other) => (isNumber ? +other === +value : other === value)) ?? true;
-  const broken = isNumber ? brokenRange(declaration, Number(value)) : brokenForm(declaration, value);
+  const broken = isNumber ? brokenRange(declaration, Number(value)) : brokenForm(declaration, value, matches);
   if (allowed && !broken) return;
   throw new Refusal(
     declaration.constraintDescription
@@ -50,16 +56,27 @@ function checkMember(key: string, declaration: ParameterDeclaration, value: stri
   );
 }
 
-function resolveOne(key: string, declaration: ParameterDeclaration, value: string, ssm: SsmLookup): ParameterValue {
-  const type = parameterType(declaration.type);
-  if (Buffer.byteLength(value) > MAX_VALUE_BYTES) {
+function toCheck(key: string, declaration: ParameterDeclaration, given: string): Member[] {
+  if (Buffer.byteLength(given) > MAX_VALUE_BYTES) {
     throw new Refusal(`Parameter '${key}' must not be longer than ${MAX_VALUE_BYTES} bytes`);
   }
   // The constraints of an SSM type apply to the name that is given, not to what it stands for.
-  const direct = type?.ssm ? undefined : type;
-  for (const member of direct?.list ? membersOf(value) : [value]) {
-    checkMember(key, declaration, member, direct?.number ?? false);
-  }
+  const type = parameterType(declaration.type);
+  const { list = false, number: isNumber = false } = (type?.ssm ? undefined : type) ?? {};
+  return [...new Set(list ? membersOf(given) : [given])].map((value) => ({ key, declaration, value, isNumber }));
+}
+
+function checkMembers(members: Member[]): void {
+  const trials = members.flatMap((member) => {
+    const pattern = member.isNumber ? undefined : member.declaration.allowedPattern;
+    return pattern === undefined ? [] : [{ pattern, value: member.value, member }];
+  });
+  const failed = new Set(mismatches(trials).map(({ member }) => member));
+  for (const member of members) checkMember(member, !failed.has(member));
+}
+
+function resolveOne(key: string, declaration: ParameterDeclaration, value: string, ssm: SsmLookup): ParameterValue {
+  const type = parameterType(declaration.type);
   const protect = (text: string): string | Hidden => (declaration.noEcho ? new Hidden(text) : text);
   if (!type?.ssm) return { key, value: protect(value) };
   const stored = ssm(value, key);
@@ -81,6 +98,7 @@ export function resolveParameters(
   if (missing.length > 0) throw new Refusal(`Parameters: ${bracketed(missing)} must have values`);
   const unknown = Object.keys(given).filter((key) => !declared.has(key));
   if (unknown.length > 0) throw new Refusal(`Parameters: ${bracketed(unknown)} do not exist in the template`);
+  checkMembers(chosen.flatMap(({ key, declaration, value = "" }) => toCheck(key, declaration, value)));
   return chosen.map(({ key, declaration, value = "" }) => resolveOne(key, declaration, value, ssm));
 }
 

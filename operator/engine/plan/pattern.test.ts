@@ -46,3 +46,13 @@ test.each(["[a-z]++", "(?>abc)", "a(?i)BC", java`\p{javaLowerCase}+`])(
 test("a pattern that would backtrack for ever is refused", () => {
   expect(refusalOf(() => matchesPattern("(a+)+b", "a".repeat(100)))).toContain("(a+)+b");
 });
+
+test.each([
+  ".*.*.*.*.*.*b",
+  "(?:a|a)*b",
+  "(a*){20}b",
+  java`(a*)(a*)\1\2.*.*b`,
+  `${"a?".repeat(60)}${"a".repeat(1000)}b`,
+])("pattern %# is not taken for one that needs no time limit", (pattern) => {
+  expect(refusalOf(() => matchesPattern(pattern, "a".repeat(1030)))).toContain("250 ms");
+});

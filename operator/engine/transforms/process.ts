@@ -1,11 +1,11 @@
 // Runs a template's transforms in AWS's order: each Fn::Transform from the deepest outward, then the Transform section.
 import type { Json, JsonObject } from "../../../crds/json.js";
+import { Budget } from "../budget.js";
 import { bracketed, formatError, Refusal } from "../errors.js";
 import { textOf } from "../functions/syntax.js";
 import { declaredTransforms, transformName } from "../template/parse.js";
 import { MAX_TEMPLATE_BYTES, type ReadObject } from "../template/url.js";
 import { isObject, MASK } from "../values.js";
-import { Budget } from "./bounds.js";
 import { readSnippet, splice, spliceSections } from "./include.js";
 import type { TransformJob } from "./job.js";
 import { expandLanguageExtensions } from "./language-extensions.js";
@@ -34,7 +34,7 @@ function without(object: JsonObject, omitted: string): JsonObject {
 }
 
 class Processing {
-  private readonly budget = new Budget();
+  private readonly budget = Budget.forTransforms();
   private readonly values: JsonObject;
   private simplifier?: Simplifier;
   private runs = 0;

@@ -1,6 +1,7 @@
 // Works out the functions whose values are known before any resource exists, and leaves the others as functions. One
 // that is misused is left too: whether that matters, and AWS's words for it, are settled on the processed template.
 import type { Json, JsonObject } from "../../../crds/json.js";
+import { Budget, NODE_COST } from "../budget.js";
 import { attempt, Refusal } from "../errors.js";
 import { evaluate, evaluateCondition } from "../functions/evaluate.js";
 import type { Scope } from "../functions/scope.js";
@@ -8,13 +9,10 @@ import { asCall, type Call, checkSyntax, textOf } from "../functions/syntax.js";
 import { parameterType } from "../template/parameter-types.js";
 import { MAX_DEPTH } from "../template/scalars.js";
 import { Deferred, isDeferred, isObject, isScalar, own, reveal, type Value } from "../values.js";
-import { Budget } from "./bounds.js";
 import { type Bindings, fillIn, isLoop, type Member, membersOf } from "./for-each.js";
 import { partialSub } from "./partial-sub.js";
 import { toJsonString } from "./to-json-string.js";
 
-/** What visiting a node costs, in characters, so that loops which make nothing come to an end as well. */
-const NODE_COST = 16;
 const UNKNOWN = new Deferred(null);
 export const NO_BINDINGS: Bindings = new Map();
 
@@ -29,7 +27,7 @@ function isPresent(node: Json): boolean {
 }
 
 export class Simplifier {
-  private readonly budget = new Budget();
+  private readonly budget = Budget.forTransforms();
   private conditions?: Map<string, Member>;
   private readonly decided = new Map<string, boolean | Deferred>();
   private readonly scope: Scope;

@@ -1,0 +1,46 @@
+// The API server cannot check JSON inside a string. An object written by hand with bad JSON must stall only itself.
+import type { Logger } from "pino";
+import { KubeError } from "../kube/errors.js";
+import { keyOf, type KubeObject } from "../kube/objects.js";
+import type { CloudResource } from "../schemas/cloud-resource.js";
+
+const verdicts = new WeakMap<CloudResource, boolean>();
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function parses({ spec, status }: CloudResource): boolean {
+  const others = [spec.previous, spec.lastApplied, spec.departure, status?.attributes, status?.departure];
+  try {
+    const definition: unknown = JSON.parse(spec.definition.json);
+    const hasProperties = isRecord(definition) && isRecord(definition.properties);
+    return hasProperties && others.every((sealed) => !sealed || isRecord(JSON.parse(sealed.json)));
+  } catch {
+    return false;
+  }
+}
+
+export function isReadable(resource: CloudResource): boolean {
+  const verdict = verdicts.get(resource) ?? parses(resource);
+  verdicts.set(resource, verdict);
+  return verdict;
+}
+
+/** Leaves out the objects that `read` fails on, unless that is because Kubernetes is away. */
+export async function readEach<T extends KubeObject, R>(
+  objects: T[],
+  log: Logger,
+  read: (object: T) => Promise<R>,
+): Promise<R[]> {
+  const results = objects.map(async (object) => {
+    try {
+      return [await read(object)];
+    } catch (error) {
+      if (error instanceof KubeError && error.code !== 400 && error.code !== 422) throw error;
+      log.warn({ err: error, key: keyOf(object) }, "skipped a malformed object");
+      return [];
+    }
+  });
+  return (await Promise.all(results)).flat();
+}
