@@ -3,7 +3,7 @@ import type * as api from "@aws-sdk/client-cloudformation";
 import type { Mode, OnFailure, ParameterStatus, RollbackConfiguration } from "../../crds/schemas/deployment.js";
 
 export function dateOf(time: string | undefined): Date | undefined {
-  return time === undefined ? undefined : new Date(time);
+  return time === undefined || Number.isNaN(Date.parse(time)) ? undefined : new Date(time);
 }
 
 export function unlessEmpty<T>(list: T[] | undefined): T[] | undefined {

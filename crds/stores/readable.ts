@@ -22,7 +22,7 @@ function parses({ spec, status }: CloudResource): boolean {
 }
 
 export function isReadable(resource: CloudResource): boolean {
-  const verdict = verdicts.get(resource) ?? parses(resource);
+  const verdict = verdicts.get(resource) ?? (/^[a-z]+(-[a-z0-9]+)*$/.test(resource.spec.region) && parses(resource));
   verdicts.set(resource, verdict);
   return verdict;
 }

@@ -116,7 +116,9 @@ export async function call<T>(
 ): Promise<T> {
   const { metadata, spec, status } = resource;
   if (!isReadable(resource))
-    throw new ProvisioningError(`Stackyard: the CloudResource ${metadata.name} holds malformed JSON.`);
+    throw new ProvisioningError(
+      `Stackyard: the CloudResource ${metadata.name} has malformed JSON or a malformed region.`,
+    );
   const { connection } = cluster;
   const applying = purpose === "Apply";
   const secrets: Value[] = [];

@@ -120,19 +120,7 @@ async function expectService(account: Account, name: string) {
 
 test("malformed objects hold up nothing else, not even in their own account", async () => {
   const install = await startInstall({ withBackend: true });
-  onTestFinished(async ({ task }) => {
-    if (task.result?.state === "fail")
-      console.log(
-        install
-          .process("gateway")
-          .output()
-          .match(/.*"level":(50|"error").*/g)
-          ?.slice(0, 12)
-          .map((line) => line.slice(0, 900))
-          .join("\n"),
-      );
-    await install.stop();
-  });
+  onTestFinished(install.stop);
   const account = new Account({ stackyard: install });
   await makeOneOfEach(account);
   expect(await writeCopies(account)).toBeGreaterThan(300);

@@ -14,7 +14,8 @@ import { identityOf, isDeleted, listStacks, MISSING, requireStack, stateOf } fro
 import { Refusal } from "../../../operator/engine/errors.js";
 
 function creationTimeOf({ status, spec, metadata }: Stack): string {
-  return new Date(status?.creationTime ?? spec.requests?.[0]?.time ?? metadata.creationTimestamp).toISOString();
+  const times = [status?.creationTime, spec.requests?.[0]?.time, metadata.creationTimestamp];
+  return (times.map(dateOf).find(Boolean) ?? new Date(0)).toISOString();
 }
 
 const NEWEST_FIRST: Paging<Stack> = { keyOf: (stack) => creationTimeOf(stack) + stack.metadata.uid, descending: true };

@@ -53,6 +53,8 @@ test.each([
   "(a*){20}b",
   java`(a*)(a*)\1\2.*.*b`,
   `${"a?".repeat(60)}${"a".repeat(1000)}b`,
+  `${"(a|)".repeat(60)}${"a".repeat(1000)}b`,
+  `${"a{0,1}".repeat(60)}${"a".repeat(1000)}b`,
 ])("pattern %# is not taken for one that needs no time limit", (pattern) => {
   expect(refusalOf(() => matchesPattern(pattern, "a".repeat(1030)))).toContain("250 ms");
 });

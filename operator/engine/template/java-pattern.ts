@@ -80,15 +80,27 @@ function classItem(token: string, tokens: string[]): string {
   return `[${member(token)}-${member(last)}]`;
 }
 
+/**
+ * V8's compiler explores a run of optional parts in exponential time, and no timeout can interrupt it. An empty
+ * lookahead after each makes it stop there.
+ */
+function endsChoice(previous: string, token: string, next = ""): boolean {
+  const closes = token === ")" || /^\{\d/.test(token) || (token === "?" && previous !== "(");
+  return closes && !/^[*+?{]/.test(next);
+}
+
 function translate(java: string): string {
   const unquoted = java.replace(/\\Q(.*?)(?:\\E|$)|\\./gs, (all, quoted?: string) =>
     quoted === undefined ? all : quoted.replace(/\W/gu, "\\$&"),
   );
   const tokens = Array.from(unquoted.matchAll(TOKEN), ([token]) => token);
   let source = "";
+  let previous = "";
   for (let token = tokens.shift(); token !== undefined; token = tokens.shift()) {
     if (token === "[") source += characterClass(tokens);
     else source += token.startsWith("\\") || token === "]" || token === "}" ? member(token) : token;
+    if (endsChoice(previous, token, tokens[0])) source += "(?=)";
+    previous = token;
   }
   return source;
 }
