@@ -12,7 +12,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const WATCH_SECONDS = 300;
 const PAGE_SIZE = "500";
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
-const THROTTLED_ATTEMPTS = 4;
+const THROTTLED_ATTEMPTS = 12;
 const MAX_RETRY_AFTER_SECONDS = 2;
 
 export interface Selection {
