@@ -7,13 +7,18 @@ KILLS ?= 100
 SEED ?= 1
 
 BIN := node_modules/.bin
-SOURCES := $(shell find api-gateway cli crds hack operator provisioners runner -name '*.ts' ! -name '*.test.ts' 2>/dev/null)
+SOURCES := $(shell find api-gateway cli console/client.ts crds hack operator provisioners runner -name '*.ts' ! -name '*.test.ts' 2>/dev/null)
 # What runs as it is written.
 COPIED := $(addprefix dist/,$(wildcard cli/backend/*.py operator/transforms/*.py runner/python/*.py provisioners/services/lambda/inline/*.*))
 # npm writes this file at the end of every install.
 PACKAGES := node_modules/.package-lock.json
 COMPILED := dist/.compiled
 REGISTRY := dist/registry/index.json
+PAGE := dist/console-page/main.js
+HELPER := dist/helper/index.cjs
+
+# Our own `prepare` script would run make again. `npm install --global <git URL>` passes its flag down to here.
+NPM_FLAGS := --include=dev --ignore-scripts --global=false
 
 # Several makes can run at once, so they take turns to write node_modules and dist. macOS has perl but no flock.
 TAKE_TURN := exec 9<Makefile; { flock 9 || perl -e 'flock(STDIN, 2)' <&9; } 2>/dev/null;
@@ -35,7 +40,7 @@ dev: build ## Run Stackyard here until Ctrl-C (PORT=4566 STATE_DIR=.stackyard BA
 	@exec node dist/cli/main.js dev --port "$$PORT" --state-dir "$$STATE_DIR" --backend "$$BACKEND"
 
 build: ## Install packages and compile into dist, if anything changed
-	@$(TAKE_TURN) exec $(MAKE) --silent $(COMPILED) $(REGISTRY) $(COPIED)
+	@$(TAKE_TURN) exec $(MAKE) --silent $(COMPILED) $(REGISTRY) $(COPIED) $(PAGE) $(HELPER)
 
 packages:
 	@$(TAKE_TURN) exec $(MAKE) --silent $(PACKAGES)
@@ -102,6 +107,8 @@ lint: packages ## Run ESLint and check the formatting
 
 typecheck: packages ## Check the types of the source
 	$(BIN)/tsc --noEmit
+	$(BIN)/tsc --noEmit --project console
+	$(BIN)/tsc --noEmit --project helper
 
 generate: packages ## Rewrite the generated files
 	$(BIN)/tsx hack/generate.ts
@@ -112,7 +119,7 @@ check-generated: packages ## Fail if a generated file is out of date
 # `npm ci` empties node_modules first, which would break whatever is running from it. So it only does the first install.
 $(PACKAGES): package-lock.json
 	echo "Installing npm packages..."
-	if [ -f $@ ]; then npm install --no-save --include=dev; else npm ci --include=dev; fi
+	if [ -f $@ ]; then npm install --no-save $(NPM_FLAGS); else npm ci $(NPM_FLAGS); fi
 	touch $@
 
 # The stamp is dated before the compiler reads anything, so that an edit made meanwhile is not missed.
@@ -125,6 +132,14 @@ $(COMPILED): $(SOURCES) tsconfig.json $(PACKAGES)
 
 $(COPIED): dist/%: %
 	mkdir -p $(@D) && cp $< $@
+
+$(PAGE): $(shell find console -type f ! -name '*.test.ts') $(PACKAGES)
+	$(BIN)/esbuild console/main.tsx console/style.css console/index.html --loader:.html=copy --bundle --minify \
+	  --format=esm --log-level=warning --outdir=$(@D)
+	touch $@
+
+$(HELPER): $(wildcard helper/*) $(PACKAGES)
+	$(BIN)/tsc --project helper
 
 $(REGISTRY): hack/compile-registry.ts provisioners/registry/schema.ts $(PACKAGES)
 	echo "Compiling the type registry..."

@@ -7,7 +7,7 @@ const tests = ["**/*.test.ts", "test/**", "**/testing/**", "examples/**", "*.con
 /** Holds the import directions of docs/architecture.md. */
 function forbidImports(folder, patterns) {
   return {
-    files: [`${folder}/**/*.ts`],
+    files: [`${folder}/**/*.{ts,tsx}`],
     ignores: tests,
     rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
   };
@@ -18,14 +18,14 @@ const folders = (...names) => ({
   message: "See the layout in docs/architecture.md.",
 });
 const runnerInsides = { regex: "^(\\.\\./)+runner/(?!(protocol|archive)\\.js$)", message: "Code runs in a runner." };
-const outermost = ["cli", "hack", "test"];
+const outermost = ["cli", "console", "hack", "helper", "test"];
 
 export default defineConfig(
   { ignores: ["dist", ".stackyard", "**/cdk.out"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   {
-    files: ["**/*.ts"],
+    files: ["**/*.{ts,tsx,cts}"],
     ignores: tests,
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -41,6 +41,10 @@ export default defineConfig(
       "max-depth": ["error", 3],
     },
   },
+  forbidImports("console", [
+    folders("crds", "operator", "provisioners", "runner", "cli", "hack", "test"),
+    { ...folders("api-gateway"), allowTypeImports: true },
+  ]),
   forbidImports("runner", [folders("crds", "operator", "provisioners", "api-gateway", ...outermost)]),
   forbidImports("crds", [folders("operator", "provisioners", "api-gateway", "runner", ...outermost)]),
   forbidImports("provisioners", [folders("operator", "api-gateway", ...outermost), runnerInsides]),

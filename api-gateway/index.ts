@@ -17,6 +17,7 @@ import { refuseWebPages } from "./auth/web-pages.js";
 import { serveEpoch } from "./backend/epoch.js";
 import { serveCallback } from "./callbacks/index.js";
 import { credentialScope, locationOf } from "./caller.js";
+import { consolePage } from "./console/page.js";
 import { toAwsError } from "./errors.js";
 import { acceptHttp2 } from "./http2.js";
 import { openJobQueue } from "./jobs/index.js";
@@ -105,7 +106,7 @@ async function serve(
     if (!service.invitesBody) inviteBody(request, response);
     const context = { ...common, ...stores, location, account, credential, requestId, log, signal };
     await service.handle(request, response, context);
-    log.info("served");
+    log[service.isPolled ? "debug" : "info"]("served");
   } catch (error) {
     const sent = toAwsError(error);
     // A refusal's message can quote a hidden value back to its sender, so only its code is logged.
@@ -182,6 +183,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   unsigned.put("/_stackyard/*path", (request, response) =>
     serveCallback(client, shared.stores.vault, request, response),
   );
+  unsigned.use(consolePage(auth));
   app.use((request, response, next) => (request.headers.authorization ? next() : unsigned(request, response, next)));
   app.use((request, response) => serve(shared, request, response));
   app.use(lastResort(log));

@@ -3,6 +3,7 @@ import { backendFor } from "../crds/backends.js";
 import { forwarding } from "./backend/index.js";
 import type { CredentialScope } from "./caller.js";
 import { cloudFormation } from "./cloudformation/index.js";
+import { consoleApi } from "./console/api.js";
 import { AwsError, unsupported } from "./errors.js";
 import { logs } from "./lambda/logs/index.js";
 import { LISTINGS } from "./listings/index.js";
@@ -44,6 +45,7 @@ const BUILT_IN = new Map<string, Service>([
   ["ssm", onFirstUse(async () => (await import("./ssm/index.js")).ssm, sendJsonError)],
   ["sts", onFirstUse(async () => (await import("./sts/index.js")).sts, sendQueryError)],
   ["s3", s3],
+  ["stackyard", consoleApi],
 ]);
 
 /** The few calls of a backend's services that clients need even where there is no backend. */
@@ -71,6 +73,6 @@ export function route(request: Request, { service }: CredentialScope, routing: R
   if (request.path !== "/" || bucketInHost(request.headers.host, routing.s3.hostNames)) return s3;
   return refusing(
     request,
-    new AwsError("NotFound", "This is Stackyard's AWS endpoint. Point an AWS client at it.", 404),
+    new AwsError("NotFound", "This is Stackyard's AWS endpoint. Point an AWS client at it. The console is at /_stackyard/.", 404),
   );
 }

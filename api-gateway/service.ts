@@ -42,6 +42,8 @@ export interface Service {
   invitesBody?: boolean;
   /** It decides itself which other origins' web pages may call it. */
   checksOrigin?: boolean;
+  /** It is asked every second, so its successes are logged only for debugging. */
+  isPolled?: boolean;
   handle(request: Request, response: Response, context: Context): Promise<void>;
   sendError(response: Response, error: AwsError, requestId: string): void;
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { kubeconfigOption, matching, parseUrl } from "../options.js";
 import type { AccountOptions } from "./actions.js";
 
 const UNIT_SECONDS: Partial<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
@@ -10,27 +11,17 @@ function parseDuration(text: string): number {
   return Number(count) * seconds;
 }
 
-function matching(pattern: RegExp, rule: string): (text: string) => string {
-  return (text) => {
-    if (!pattern.test(text)) throw new InvalidArgumentError(rule);
-    return text;
-  };
-}
-
 const parseId = matching(/^\d{12}$/, "An account id has twelve digits.");
 const parseName = matching(
   /^(?!\d{12}$)[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/,
   "A name has up to 63 lower-case letters, digits and inner hyphens, and is not an account id.",
 );
 
-export function addAccountCommand(
-  program: Command,
-  shared: { kubeconfigOption(): Option; parseUrl: (text: string) => string },
-): void {
+export function addAccountCommand(program: Command): void {
   const account = program.command("account").description("make, list and delete accounts, and print their credentials");
-  const subcommand = (name: string): Command => account.command(name).addOption(shared.kubeconfigOption());
+  const subcommand = (name: string): Command => account.command(name).addOption(kubeconfigOption());
   const endpoint = (): Option =>
-    new Option("--endpoint <url>", "the gateway's URL, to print as AWS_ENDPOINT_URL").argParser(shared.parseUrl);
+    new Option("--endpoint <url>", "the gateway's URL, to print as AWS_ENDPOINT_URL").argParser(parseUrl);
   const output = (...formats: string[]): Option =>
     new Option("-o, --output <format>", "how to print").choices(formats).default(formats[0]);
   const actions = (): Promise<typeof import("./actions.js")> => import("./actions.js");

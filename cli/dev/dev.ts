@@ -46,6 +46,7 @@ function announce(endpoint: string, { server, namespace }: Cluster, state: State
   console.log(`Stackyard is ready. Ctrl-C stops it.
 
   AWS endpoint  ${endpoint}
+  Console       ${endpoint}/_stackyard/
   Kubernetes    ${server}, namespace ${namespace}
   Logs          ${displayPath(state.logs)}
 

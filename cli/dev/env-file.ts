@@ -1,5 +1,7 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { AccessKey } from "../../crds/credentials/access-keys.js";
+import { PACKAGE_ROOT } from "../package.js";
 import { writeAtomically } from "./files.js";
 import { LOOPBACK } from "./ports.js";
 import { shellQuote } from "./shell.js";
@@ -16,6 +18,15 @@ const UNSET = [
   "AWS_USE_FIPS_ENDPOINT AWS_USE_DUALSTACK_ENDPOINT",
   String.raw`AWS_IGNORE_CONFIGURED_ENDPOINT_URLS $(env | sed -n 's/^\(AWS_ENDPOINT_URL_[A-Z0-9_]*\)=.*/\1/p')`,
 ];
+
+/** A folder for the PATH with this very `stackyard`, which a checkout or a local install would not have there. */
+function ownCommand({ root }: StateDir): string {
+  const folder = join(root, "bin");
+  const command = [process.execPath, join(PACKAGE_ROOT, "dist/cli/main.js")].map(shellQuote).join(" ");
+  mkdirSync(folder, { recursive: true });
+  writeAtomically(join(folder, "stackyard"), `#!/bin/sh\nexec ${command} "$@"\n`, 0o755);
+  return folder;
+}
 
 /** Writes the file that points a POSIX shell's AWS clients and kubectl at this Stackyard. */
 export function writeEnvFile(state: StateDir, endpoint: string, binDir: string, key: AccessKey): void {
@@ -41,7 +52,7 @@ export function writeEnvFile(state: StateDir, endpoint: string, binDir: string, 
     "# Source this file to use Stackyard from sh, bash or zsh. Every start of `stackyard dev` rewrites it.",
     ...UNSET.map((names) => `unset ${names}`),
     ...Object.entries(variables).map(([name, value]) => `export ${name}=${shellQuote(value)}`),
-    `export PATH=${shellQuote(binDir)}:"$PATH"`,
+    `export PATH=${shellQuote(binDir)}:${shellQuote(ownCommand(state))}:"$PATH"`,
     `export no_proxy="${LOOPBACK},\${no_proxy:-\${NO_PROXY:-localhost}}"`,
     'export NO_PROXY="$no_proxy"',
   ];

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, renameSync, writeFileSync, statSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
 
 export function readIfPresent(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, "utf8") : undefined;
@@ -10,4 +11,18 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
   const draft = `${path}.${randomUUID()}`;
   writeFileSync(draft, content, { mode });
   renameSync(draft, path);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function findOnPath(program: string, searchPath = process.env.PATH ?? ""): string | undefined {
+  const folders = searchPath.split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(folder, program)).find(isExecutable);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
-import { writeAtomically } from "./files.js";
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { findOnPath, writeAtomically } from "./files.js";
 
 const RELEASE = "2.9.0-0";
 const RELEASE_URL = `https://github.com/mamba-org/micromamba-releases/releases/download/${RELEASE}`;
@@ -20,16 +20,7 @@ export interface MicromambaSearch {
   say: (line: string) => void;
 }
 
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function assetName(): string {
+export function assetName(): string {
   const machine = `${process.platform}-${process.arch}`;
   const platform = PLATFORMS[machine];
   if (!platform) throw new Error(`stackyard dev runs on Linux and macOS, on x64 or arm64. This is ${machine}.`);
@@ -59,9 +50,8 @@ async function downloadVerified(url: string, signal?: AbortSignal): Promise<Buff
 
 /** The micromamba on the PATH, or else a copy from its makers' release. */
 export async function ensureMicromamba(search: MicromambaSearch): Promise<string> {
-  const { cacheDir, searchPath = process.env.PATH ?? "", releaseUrl = RELEASE_URL, signal, say } = search;
-  const folders = searchPath.split(delimiter).filter(Boolean);
-  const installed = folders.map((folder) => resolve(folder, "micromamba")).find(isExecutable);
+  const { cacheDir, searchPath, releaseUrl = RELEASE_URL, signal, say } = search;
+  const installed = findOnPath("micromamba", searchPath);
   if (installed) return installed;
 
   const cached = join(cacheDir, `micromamba-${RELEASE}`, "micromamba");

@@ -9,6 +9,7 @@ import { shellQuote } from "./shell.js";
 import { failureOf, Supervisor } from "./supervisor.js";
 
 const ENVIRONMENT_FILE = join(PACKAGE_ROOT, "environment.yml");
+const FINISHED = "finished";
 
 export interface Tools {
   /** The conda environment. */
@@ -27,7 +28,7 @@ function say(line: string): void {
   console.error(line);
 }
 
-function cacheDirectory(): string {
+export function cacheDirectory(): string {
   const { STACKYARD_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   return resolve(STACKYARD_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "stackyard"));
 }
@@ -73,19 +74,26 @@ async function install(home: string, supervisor: Supervisor, signal: AbortSignal
   linkClients(tools);
 }
 
+export function toolsHome(): string {
+  const key = createHash("sha256").update(readFileSync(ENVIRONMENT_FILE)).digest("hex").slice(0, 12);
+  return join(cacheDirectory(), `tools-${key}`);
+}
+
+export function installedTools(home = toolsHome()): Tools | undefined {
+  return existsSync(join(home, FINISHED)) ? toolsIn(home) : undefined;
+}
+
 /** The programs of `environment.yml`, installed into the user's cache if they are not there yet. */
 export async function ensureTools(signal = new AbortController().signal): Promise<Tools> {
-  const key = createHash("sha256").update(readFileSync(ENVIRONMENT_FILE)).digest("hex").slice(0, 12);
-  const home = join(cacheDirectory(), `tools-${key}`);
-  const finished = join(home, "finished");
-  if (existsSync(finished)) return toolsIn(home);
+  const home = toolsHome();
+  if (installedTools(home)) return toolsIn(home);
 
   const supervisor = await Supervisor.start();
   try {
     await supervisor.lock(`${home}.lock`, signal, () => say("Waiting for another process to install the programs."));
-    if (!existsSync(finished)) {
+    if (!installedTools(home)) {
       await install(home, supervisor, signal);
-      writeFileSync(finished, "");
+      writeFileSync(join(home, FINISHED), "");
     }
   } finally {
     await supervisor.stop();

@@ -31,7 +31,7 @@ export function isReadable(resource: CloudResource): boolean {
 export async function readEach<T extends KubeObject, R>(
   objects: T[],
   log: Logger,
-  read: (object: T) => Promise<R>,
+  read: (object: T) => R | Promise<R>,
 ): Promise<R[]> {
   const results = objects.map(async (object) => {
     try {

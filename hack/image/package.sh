@@ -5,7 +5,7 @@ root=$(readlink -m "$1") home=/opt/stackyard
 cd "$(dirname "$0")/../.."
 
 mkdir -p "$root$home" "$root/usr/local/bin"
-archive=$root/$(npm pack --silent --pack-destination "$root")
+archive=$root/$(npm pack --silent --ignore-scripts --pack-destination "$root")
 tar -xzf "$archive" -C "$root$home" --strip-components 1
 rm "$archive"
 cp .npmrc package-lock.json "$root$home"

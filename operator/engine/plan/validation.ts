@@ -50,7 +50,11 @@ export function checkAttributes({ resources, outputs, scope, template }: Bluepri
   }
 }
 
-export function problemsOf(type: ResourceType, properties: ValueObject, settings: AccountSettings): PropertyProblem[] {
+export function problemsOf(
+  type: ResourceType,
+  properties: ValueObject,
+  settings: Pick<AccountSettings, "unknownProperties">,
+): PropertyProblem[] {
   return type
     .validate(reveal(properties), isPending)
     .filter(({ kind }) => kind !== "unknown" || settings.unknownProperties === "fail");

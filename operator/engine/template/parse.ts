@@ -71,7 +71,7 @@ function checkSections(template: Template): void {
 }
 
 /** A template with transforms has only its parameters: the rest means nothing until they have run. */
-export function parseBody(header: TemplateHeader): Template {
+export function readBody(header: TemplateHeader): Template {
   const document = header.transforms.length > 0 ? {} : header.document;
   const template: Template = {
     ...header,
@@ -83,6 +83,11 @@ export function parseBody(header: TemplateHeader): Template {
   };
   if (header.transforms.length > 0) return template;
   checkSections(template);
+  return template;
+}
+
+export function parseBody(header: TemplateHeader): Template {
+  const template = readBody(header);
   checkReferences(template);
   return template;
 }

@@ -3,6 +3,7 @@ import yaml from "js-yaml";
 import type { Json } from "../../../crds/json.js";
 import { formatError, type Refusal, templateError } from "../errors.js";
 import { mapValues } from "../values.js";
+import { lineAndColumn } from "./lines.js";
 import { MAX_DEPTH, numberOrText, tooDeep } from "./scalars.js";
 
 /** An unquoted scalar. Its meaning is settled later, because as a key it is always the text that was written. */
@@ -46,6 +47,9 @@ const schema = yaml.FAILSAFE_SCHEMA.extend({
   ],
 });
 
+/** With `json`, the last of two equal keys wins, as on AWS. */
+export const YAML_OPTIONS = { schema, json: true, maxDepth: MAX_DEPTH + 1 };
+
 /** What js-yaml makes of a key that is a map, as in an unquoted `{{resolve:...}}`. */
 const MAP_AS_KEY = "[object Object]";
 
@@ -58,9 +62,8 @@ function settle(node: unknown, path: string): Json {
 }
 
 function place(text: string, offset: number): string {
-  // js-yaml reads past the end of a truncated text.
-  const lines = text.slice(0, offset).split(/\r\n?|\n/);
-  return `(line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`;
+  const { line, column } = lineAndColumn(text, offset);
+  return `(line ${line}, column ${column})`;
 }
 
 function notWellFormed(text: string, offset: number): Refusal {
@@ -91,9 +94,7 @@ function watcher(text: string): (event: yaml.EventType, state: yaml.State) => vo
 
 export function readYaml(text: string): Json {
   try {
-    // With `json`, the last of two equal keys wins, as on AWS.
-    const options = { schema, listener: watcher(text), json: true, maxDepth: MAX_DEPTH + 1 };
-    return settle(yaml.load(text, options), "");
+    return settle(yaml.load(text, { ...YAML_OPTIONS, listener: watcher(text) }), "");
   } catch (error) {
     throw error instanceof yaml.YAMLException ? notWellFormed(text, error.mark.position) : error;
   }

@@ -6,7 +6,7 @@ import { asCall, type Call, checkSyntax, getAttParts, PSEUDO_PARAMETERS, textOf 
 import { isObject } from "../values.js";
 import type { OutputDeclaration, Template } from "./model.js";
 
-type Block = "Conditions" | "Rules" | "Resources" | "Outputs";
+export type Block = "Conditions" | "Rules" | "Resources" | "Outputs";
 
 const LOOKUPS = ["Fn::ImportValue", "Fn::GetStackOutput"];
 const RULE_FUNCTIONS = ["Contains", "EachMemberEquals", "EachMemberIn", "RefAll", "ValueOf", "ValueOfAll"].map(
@@ -88,7 +88,12 @@ function checkCall({ name, argument }: Call, block: Block, template: Template): 
   }
 }
 
-function checkBlock(block: Block, nodes: (Json | undefined)[], template: Template, dependsOn: string[] = []): void {
+export function checkBlock(
+  block: Block,
+  nodes: (Json | undefined)[],
+  template: Template,
+  dependsOn: string[] = [],
+): void {
   const beforeResources = block === "Conditions" || block === "Rules";
   const calls = nodes.flatMap((node) => callsIn(node, beforeResources));
   for (const call of calls) checkCall(call, block, template);

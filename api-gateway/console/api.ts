@@ -1,0 +1,75 @@
+// The console's data. It is a service like any other, so in `sigv4` mode a request is signed, and sees its own account.
+import { claimedAccountId } from "../../crds/accounts.js";
+import { STACK_SETS, STACKS } from "../../crds/kinds.js";
+import type { Stack } from "../../crds/schemas/stack.js";
+import { setNameOf } from "../../operator/engine/stack-sets/state.js";
+import { own } from "../../operator/engine/values.js";
+import { liveSets, requireSet } from "../cloudformation/stack-sets/sets.js";
+import { listStacks, MISSING, requireStack } from "../cloudformation/stacks.js";
+import { AwsError } from "../errors.js";
+import type { Context, Service } from "../service.js";
+import { changeSetsView, driftView, resourcesView, stackView, templateView, toStackRow } from "./stack-views.js";
+import type { InstanceCell, Overview, Views } from "./views.js";
+
+function accountsFor({ auth, directory, location, account }: Context): Overview["accounts"] {
+  if (auth.mode === "sigv4") return [{ id: location.accountId, namespace: account.namespace ?? "" }];
+  return directory.namespaces.all().flatMap((namespace) => {
+    const id = claimedAccountId(namespace);
+    return id ? { id, namespace: namespace.metadata.name } : [];
+  });
+}
+
+async function overview(context: Context): Promise<Overview> {
+  const { client, account, location } = context;
+  const { namespace } = account;
+  const everywhere = namespace
+    ? await Promise.all([client.list(STACKS, { namespace }), client.list(STACK_SETS, { namespace })])
+    : [];
+  return {
+    accountId: location.accountId,
+    accounts: accountsFor(context),
+    regions: [...new Set(everywhere.flat().map(({ spec }) => spec.region))].sort(),
+    stacks: (await listStacks(context, { withDeleted: true })).map((stack) => toStackRow(context, stack)),
+    stackSets: (await liveSets(context)).map(setNameOf),
+  };
+}
+
+async function stackSet(context: Context, StackSetName: string): Promise<InstanceCell[]> {
+  const { state } = await requireSet(context, { StackSetName });
+  return state.instances.map(({ account, region, detailed: status, reason, stackId }) => ({
+    account,
+    region,
+    status,
+    reason,
+    stackId,
+  }));
+}
+
+type View<T> = (context: Context, id: string) => Promise<T>;
+
+function ofStack<T>(view: (context: Context, stack: Stack) => Promise<T>): View<T> {
+  return async (context, id) => view(context, await requireStack(context, id, MISSING.withId));
+}
+
+const VIEWS: { [Name in keyof Views]: View<Views[Name]> } = {
+  overview,
+  stack: ofStack(stackView),
+  resources: ofStack(resourcesView),
+  template: ofStack(templateView),
+  drift: ofStack(driftView),
+  "change-sets": ofStack(changeSetsView),
+  "stack-set": stackSet,
+};
+
+export const consoleApi: Service = {
+  isPolled: true,
+  async handle({ method, path, query }, response, context) {
+    const name = /^\/_stackyard\/api\/([\w-]+)$/.exec(path)?.[1] ?? "";
+    const view = own<View<unknown>>(VIEWS, name);
+    if (!view) throw new AwsError("NotFound", "The console has no such view.", 404);
+    if (method !== "GET") throw new AwsError("MethodNotAllowed", "The console only reads.", 405);
+    context.log.setBindings({ action: name });
+    response.set("Cache-Control", "no-store").json(await view(context, typeof query.id === "string" ? query.id : ""));
+  },
+  sendError: (response, { status, code, message }) => void response.status(status).json({ code, message }),
+};

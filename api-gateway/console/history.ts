@@ -1,0 +1,114 @@
+// A stack's recent operations, and why the last one failed.
+import type { StackEvent } from "../../crds/schemas/events.js";
+import type { Stack } from "../../crds/schemas/stack.js";
+import { causesOf, operationsIn, type PastOperation } from "../../operator/engine/lifecycle/operations.js";
+import { USER_INITIATED } from "../../operator/engine/lifecycle/transitions.js";
+import { redact } from "../../operator/engine/secrets.js";
+import { hide, type Value } from "../../operator/engine/values.js";
+import { findStack, identityOf, stateOf } from "../cloudformation/stacks.js";
+import { logGroupOf } from "../lambda/functions.js";
+import { readLog } from "../lambda/logs/store.js";
+import type { Context } from "../service.js";
+import type { Cause, EventRow } from "./views.js";
+
+const STACK_TYPE = "AWS::CloudFormation::Stack";
+/** Reading stops at the start of an operation, once either is reached. */
+const ENOUGH = { operations: 10, events: 1000 };
+const LOG_LINES = 40;
+/** A function may log for a moment after it has answered. */
+const LOG_GRACE_MS = 1000;
+
+export async function recentOperations({ ledgers }: Context, { metadata }: Stack): Promise<PastOperation[]> {
+  const ledger = await ledgers.get(metadata.namespace, metadata.uid);
+  const events: StackEvent[] = [];
+  let starts = 0;
+  for await (const { event } of ledger ? ledgers.events(ledger) : []) {
+    events.push(event);
+    const isStart = event.reason === USER_INITIATED && !event.status?.includes("ROLLBACK");
+    if (isStart && (++starts >= ENOUGH.operations || events.length >= ENOUGH.events)) break;
+  }
+  return operationsIn(events.reverse());
+}
+
+export function toEventRow({ sequence, time, resource, finding, status, reason }: StackEvent): EventRow {
+  const { logicalId, type = STACK_TYPE } = finding ?? resource ?? {};
+  return { sequence, time, logicalId, type, status: status ?? "VALIDATION_FAILED", reason: finding?.reason ?? reason };
+}
+
+/** After a rollback, only the spec's Secret still has the values that the failed operation was given. */
+async function hiddenValuesOf(context: Context, stack: Stack): Promise<Value[]> {
+  const { metadata, spec } = stack;
+  const { deployment, stable, entries } = await stateOf(context, stack);
+  const given = spec.parametersFrom && (await context.vault.get(metadata.namespace, spec.parametersFrom));
+  const parameters = [deployment, stable].flatMap((one) => one?.parameters ?? []);
+  return [
+    hide(Object.values(given || {})),
+    ...parameters.map(({ value, resolved = "" }) => [value, resolved]),
+    ...entries.map(({ instance }) => instance?.attributes ?? {}),
+  ];
+}
+
+/** The resource's provider, and any function that its message points to, as the CDK's framework does. */
+function logGroupsOf({ resource, reason = "" }: StackEvent): string[] {
+  const provider = /"ServiceToken":"[^"]*:function:([\w-]+)/.exec(resource?.properties ?? "")?.[1];
+  const mentioned = [...reason.matchAll(/\/aws\/lambda\/([\w-]+)/g)].map(([, name = ""]) => name);
+  return [...new Set([...mentioned, ...(provider ? [provider] : [])])].map((name) => logGroupOf(name));
+}
+
+async function logsOf(
+  context: Context,
+  stacks: Stack[],
+  { events }: PastOperation,
+  event: StackEvent,
+): Promise<Cause["logs"]> {
+  const groups = logGroupsOf(event);
+  if (groups.length === 0) return [];
+  const secrets = await Promise.all(stacks.map((stack) => hiddenValuesOf(context, stack)));
+  const own = events.filter(({ resource }) => resource?.logicalId === event.resource?.logicalId);
+  const [first, next] = [own[0] ?? event, own[own.indexOf(event) + 1]];
+  const to = Math.min(Date.parse(event.time) + LOG_GRACE_MS, Date.parse(next?.time ?? "") || Infinity);
+  const logs = groups.map(async (group) => {
+    const all = (await readLog(context, group)) ?? [];
+    const during = all.filter(({ timestamp }) => timestamp >= Date.parse(first.time) - LOG_GRACE_MS && timestamp <= to);
+    // As one text, since a value can span lines.
+    const text = redact(during.map(({ message }) => message).join("\n"), secrets);
+    return { group, lines: text ? text.split("\n").slice(-LOG_LINES) : [] };
+  });
+  return (await Promise.all(logs)).filter(({ lines }) => lines.length > 0);
+}
+
+/** `stacks` runs from the root of the search to the stack that has the event. */
+async function follow(
+  context: Context,
+  stacks: Stack[],
+  operation: PastOperation,
+  event: StackEvent,
+  inRollback: boolean,
+): Promise<Cause> {
+  const [stack] = stacks.slice(-1) as [Stack];
+  const { stackId, stackName } = identityOf(context, stack);
+  const step = { stackId, stackName, logicalId: toEventRow(event).logicalId };
+  const childId = event.resource?.type === STACK_TYPE && event.resource.physicalId;
+  const child = childId ? await findStack(context, childId) : undefined;
+  const startedBy = ({ events }: PastOperation): string => events[0]?.time ?? "";
+  const inner = (child ? await recentOperations(context, child) : []).findLast(
+    (one) => startedBy(one) >= startedBy(operation) && startedBy(one) <= event.time && causesOf(one).length > 0,
+  );
+  const innerEvent = inner && causesOf(inner).at(inRollback ? -1 : 0);
+  if (!child || !innerEvent || stacks.some(({ metadata }) => metadata.uid === child.metadata.uid))
+    return {
+      trail: [step],
+      event: toEventRow(event),
+      inRollback,
+      logs: await logsOf(context, stacks, operation, event),
+    };
+  const cause = await follow(context, [...stacks, child], inner, innerEvent, inRollback);
+  return { ...cause, trail: [step, ...cause.trail] };
+}
+
+export function rootCauses(context: Context, stack: Stack, operation: PastOperation | undefined): Promise<Cause[]> {
+  const causes = operation
+    ? causesOf(operation).map((event, index) => follow(context, [stack], operation, event, index > 0))
+    : [];
+  return Promise.all(causes);
+}

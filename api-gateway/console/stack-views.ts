@@ -1,0 +1,93 @@
+// One stack, a tab at a time.
+import { CLOUD_RESOURCES } from "../../crds/kinds.js";
+import { LABELS } from "../../crds/schemas/common.js";
+import type { Stack } from "../../crds/schemas/stack.js";
+import { readEach } from "../../crds/stores/readable.js";
+import { changeSetNameOf } from "../../operator/engine/change-sets/execution.js";
+import { listedEntries, type StackState } from "../../operator/engine/lifecycle/state.js";
+import { currentStatus, pendingRequests } from "../../operator/engine/lifecycle/statuses.js";
+import { compile, type PlannedResource } from "../../operator/engine/plan/blueprint.js";
+import { maskDefaults } from "../../operator/engine/template/masking.js";
+import { parseTemplate } from "../../operator/engine/template/parse.js";
+import { changeSetIdOf, changeSetsOf, creationTimeOf, previewOf } from "../cloudformation/change-sets.js";
+import { storedTemplate } from "../cloudformation/documents.js";
+import { latestFindings } from "../cloudformation/drift.js";
+import { identityOf, stateOf } from "../cloudformation/stacks.js";
+import type { Context } from "../service.js";
+import { recentOperations, rootCauses, toEventRow } from "./history.js";
+import type { ChangeSetView, ResourceRow, StackRow, StackView, TemplateView, Views } from "./views.js";
+
+export function toStackRow(context: Context, stack: Stack): StackRow {
+  const { stackId: id, stackName: name } = identityOf(context, stack);
+  return { id, name, status: currentStatus(stack), parentId: stack.status?.parentId };
+}
+
+export async function stackView(context: Context, stack: Stack): Promise<StackView> {
+  const { metadata, status } = stack;
+  const operations = await recentOperations(context, stack);
+  const last = operations.at(-1);
+  const stalled = status?.conditions?.find((condition) => condition.type === "Stalled" && condition.status === "True");
+  const isBehind = (status?.observedGeneration ?? Infinity) < (metadata.generation ?? 0);
+  return {
+    ...toStackRow(context, stack),
+    description: status?.description,
+    isPending: !status || isBehind || pendingRequests(stack).length > 0,
+    refusal: last?.outcome === "failed" || last?.outcome === "running" ? undefined : stalled?.message,
+    operations: operations.map((operation) => ({ ...operation, events: operation.events.map(toEventRow) })),
+    causes: await rootCauses(context, stack, last),
+    parameters: status?.parameters ?? [],
+    outputs: status?.outputs ?? [],
+  };
+}
+
+async function plannedResources(
+  context: Context,
+  stack: Stack,
+  { deployment }: StackState,
+): Promise<PlannedResource[]> {
+  const text = await storedTemplate(context, stack.metadata.namespace, deployment?.templateRef);
+  if (!deployment || !text) return [];
+  return [...compile(parseTemplate(text), { ...deployment, stack: identityOf(context, stack) }).resources.values()];
+}
+
+/** With those that the operation has yet to reach. */
+export async function resourcesView(context: Context, stack: Stack): Promise<ResourceRow[]> {
+  const { namespace, uid } = stack.metadata;
+  const state = await stateOf(context, stack);
+  const objects = await context.client.list(CLOUD_RESOURCES, { namespace, labelSelector: `${LABELS.stackUid}=${uid}` });
+  const tiers = new Map(objects.map(({ spec, status }) => [spec.seed, status?.tier]));
+  const rows = new Map<string, ResourceRow>();
+  for (const { logicalId, type, needs } of await plannedResources(context, stack, state))
+    rows.set(logicalId, { logicalId, type, needs, status: "NOT_STARTED" });
+  for (const { logicalId, type, status, reason, physicalId, instance } of listedEntries(state)) {
+    const [needs, tier] = [rows.get(logicalId)?.needs ?? [], tiers.get(instance?.seed ?? "")];
+    rows.set(logicalId, { logicalId, type, status, reason, physicalId, tier, needs });
+  }
+  return [...rows.values()];
+}
+
+export async function templateView(context: Context, { metadata, status }: Stack): Promise<TemplateView> {
+  const read = async (ref: string | undefined): Promise<string> =>
+    maskDefaults(await storedTemplate(context, metadata.namespace, ref));
+  const inEffect = await read(status?.templateRef);
+  const ref = status?.originalTemplateRef;
+  return ref ? { original: await read(ref), processed: inEffect } : { original: inEffect };
+}
+
+export async function driftView(context: Context, stack: Stack): Promise<Views["drift"]> {
+  const findings = await latestFindings(context, stack, listedEntries(await stateOf(context, stack)));
+  return { checkedAt: stack.status?.drift?.checkedAt, findings };
+}
+
+/** Newest first. */
+export async function changeSetsView(context: Context, stack: Stack): Promise<ChangeSetView[]> {
+  const executions = new Map((await changeSetsOf(context, stack)).map((one) => [one.changeSet, one.executionStatus]));
+  const newestFirst = [...executions.keys()].sort((a, b) => creationTimeOf(b).getTime() - creationTimeOf(a).getTime());
+  return readEach(newestFirst, context.log, (changeSet) => ({
+    id: changeSetIdOf(context, changeSet),
+    name: changeSetNameOf(changeSet),
+    status: changeSet.status?.status === "FAILED" ? "FAILED" : (executions.get(changeSet) ?? ""),
+    reason: changeSet.status?.statusReason,
+    changes: previewOf(changeSet).changesWithValues,
+  }));
+}

@@ -1,0 +1,105 @@
+// What the console's API answers. The page and `stackyard events` both read it. No hidden value is in any of these.
+import type { ResourceChange } from "@aws-sdk/client-cloudformation";
+import type { ParameterStatus } from "../../crds/schemas/deployment.js";
+import type { ResourceDrift } from "../../crds/schemas/drift-detection.js";
+import type { OutputStatus } from "../../crds/schemas/stack.js";
+
+export interface StackRow {
+  id: string;
+  name: string;
+  status: string;
+  parentId?: string;
+}
+
+export interface Overview {
+  accountId: string;
+  /** Those that the caller may switch to. */
+  accounts: { id: string; namespace: string }[];
+  /** Those in which the account has something. */
+  regions: string[];
+  stacks: StackRow[];
+  stackSets: string[];
+}
+
+export interface EventRow {
+  sequence: number;
+  time: string;
+  /** Absent on the stack's own events. */
+  logicalId?: string;
+  type: string;
+  status: string;
+  reason?: string;
+}
+
+export interface OperationView {
+  action: string;
+  status: string;
+  outcome: "running" | "succeeded" | "failed";
+  events: EventRow[];
+}
+
+export interface Cause {
+  /** From the stack that was asked about, down to the nested stack in which it happened. */
+  trail: { stackId: string; stackName: string; logicalId?: string }[];
+  event: EventRow;
+  /** It stopped the rollback. */
+  inRollback: boolean;
+  logs: { group: string; lines: string[] }[];
+}
+
+export interface StackView extends StackRow {
+  description?: string;
+  /** The operator has yet to take up a request, or an edit. */
+  isPending: boolean;
+  /** Why an edit made with kubectl started no operation. */
+  refusal?: string;
+  /** Oldest first. */
+  operations: OperationView[];
+  /** Of the last operation. */
+  causes: Cause[];
+  parameters: ParameterStatus[];
+  outputs: OutputStatus[];
+}
+
+export interface ResourceRow {
+  logicalId: string;
+  type: string;
+  status: string;
+  reason?: string;
+  physicalId?: string;
+  tier?: string;
+  needs: string[];
+}
+
+export interface TemplateView {
+  original: string;
+  /** Where transforms changed it. */
+  processed?: string;
+}
+
+export interface ChangeSetView {
+  id: string;
+  name: string;
+  status: string;
+  reason?: string;
+  changes: ResourceChange[];
+}
+
+export interface InstanceCell {
+  account: string;
+  region: string;
+  status: string;
+  reason?: string;
+  stackId?: string;
+}
+
+/** By the last part of their paths. All but the first take an `id`. */
+export interface Views {
+  overview: Overview;
+  stack: StackView;
+  resources: ResourceRow[];
+  template: TemplateView;
+  drift: { checkedAt?: string; findings: ResourceDrift[] };
+  "change-sets": ChangeSetView[];
+  "stack-set": InstanceCell[];
+}

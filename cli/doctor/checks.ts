@@ -1,0 +1,159 @@
+// What `stackyard doctor` looks at. It changes nothing.
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
+import { dirname } from "node:path";
+import { CRDS } from "../../crds/kinds.js";
+import { KubeClient } from "../../crds/kube/client.js";
+import { isNotFound } from "../../crds/kube/errors.js";
+import { API_VERSION } from "../../crds/schemas/common.js";
+import { findOnPath } from "../dev/files.js";
+import { assetName } from "../dev/micromamba.js";
+import { cacheDirectory, installedTools, toolsHome } from "../dev/tools.js";
+import { finishesWithin } from "../lifetime.js";
+import { MINIMUM_NODE } from "../package.js";
+import { readAuth, readS3Settings, readSettings } from "../settings.js";
+
+const ANSWER_WITHIN_MS = 5000;
+const INSTALL_GB = 4;
+
+export interface Finding {
+  /** `note` is something absent that Stackyard supplies itself, or that not everyone needs. */
+  level: "ok" | "note" | "problem";
+  text: string;
+  remedy?: string;
+}
+
+export interface DoctorOptions {
+  endpoint: string;
+  kubeconfig?: string;
+}
+
+const ok = (text: string): Finding => ({ level: "ok", text });
+const note = (text: string, remedy: string): Finding => ({ level: "note", text, remedy });
+const problem = (text: string, remedy: string): Finding => ({ level: "problem", text, remedy });
+
+function unlessThrown(check: () => unknown, text: string, remedy: string): Finding {
+  try {
+    check();
+    return ok(text);
+  } catch (error) {
+    return problem((error as Error).message, remedy);
+  }
+}
+
+function node(): Finding {
+  const { node: version } = process.versions;
+  return version.localeCompare(MINIMUM_NODE, "en", { numeric: true }) >= 0
+    ? ok(`Node.js ${version}`)
+    : problem(`Node.js ${version} is too old.`, `Install ${MINIMUM_NODE} or later.`);
+}
+
+function roomForTools(): Finding[] {
+  let folder = cacheDirectory();
+  while (!existsSync(folder)) folder = dirname(folder);
+  const remedy = "Set STACKYARD_CACHE_DIR to another folder.";
+  const writable = unlessThrown(() => accessSync(`${folder}/.`, constants.W_OK), "", remedy);
+  if (writable.level !== "ok") return [problem(`${folder} is not a folder that you can write to.`, remedy)];
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < INSTALL_GB * 1e9 ? [problem(`${folder} has less than ${INSTALL_GB} GB free.`, remedy)] : [];
+}
+
+function tools(): Finding[] {
+  const installed = installedTools();
+  if (!installed) {
+    const means = findOnPath("micromamba") ? "your micromamba" : "micromamba, which it downloads from GitHub";
+    const remedy = `"stackyard dev" installs them from conda-forge with ${means}.`;
+    return [note("etcd, Kubernetes, moto and the AWS CLI are not installed.", remedy), ...roomForTools()];
+  }
+  const missing = Object.values({ ...installed }).filter((path) => !existsSync(path));
+  return missing.length === 0
+    ? [ok(`etcd, Kubernetes, moto and the AWS CLI, in ${toolsHome()}`)]
+    : [problem(`Missing: ${missing.join(", ")}`, `Delete ${toolsHome()}, and "stackyard dev" installs it again.`)];
+}
+
+function settings(): Finding {
+  const read = (): unknown => [
+    readSettings(process.env),
+    readS3Settings(process.env),
+    readAuth(process.env, () => "x".repeat(64)),
+  ];
+  return unlessThrown(read, "The STACKYARD_ variables", "Correct or unset it.");
+}
+
+function clients(): Finding[] {
+  const sourcing = 'Start "stackyard dev", and run: source .stackyard/env';
+  const remedies = { aws: sourcing, kubectl: sourcing, cdk: "For CDK apps only: npm install --global aws-cdk" };
+  const { AWS_ENDPOINT_URL } = process.env;
+  return [
+    ...Object.entries(remedies).map(([name, remedy]) =>
+      findOnPath(name) ? ok(name) : note(`${name} is not on the PATH.`, remedy),
+    ),
+    AWS_ENDPOINT_URL
+      ? ok(`AWS_ENDPOINT_URL is ${AWS_ENDPOINT_URL}`)
+      : note("AWS_ENDPOINT_URL is not set, so AWS clients would call the real AWS.", sourcing),
+  ];
+}
+
+async function gateway(endpoint: string): Promise<Finding> {
+  const get = (path: string): Promise<Response> =>
+    fetch(new URL(path, endpoint), { signal: AbortSignal.timeout(ANSWER_WITHIN_MS), redirect: "manual" });
+  const ready = await get("/readyz").catch(() => undefined);
+  if (!ready) {
+    const level = process.env.AWS_ENDPOINT_URL ? problem : note;
+    return level(
+      `Nothing answers at ${endpoint}.`,
+      'Start "stackyard dev", or forward the port of the chart\'s gateway.',
+    );
+  }
+  if (ready.status === 503)
+    return problem(`The gateway is not ready: ${(await ready.text()).trim()}`, "Wait, or read its log.");
+  const mode: unknown = await get("/_stackyard/mode")
+    .then((response) => response.json())
+    .catch(() => undefined);
+  return mode === "open" || mode === "sigv4"
+    ? ok(`The gateway at ${endpoint}, in ${mode} mode`)
+    : problem(
+        `Something other than Stackyard answers at ${endpoint}.`,
+        'Stop it, or give "stackyard dev" another --port.',
+      );
+}
+
+async function definitions(kubeconfig: string | undefined): Promise<Finding> {
+  const client = KubeClient.fromFile(kubeconfig);
+  const selection = { namespace: "default", fieldSelector: "metadata.name=none" };
+  const missing: string[] = [];
+  for (const { kind, plural } of CRDS.filter(({ clusterScoped }) => !clusterScoped)) {
+    await client.list({ apiVersion: API_VERSION, kind, plural }, selection).catch((error: unknown) => {
+      if (!isNotFound(error)) throw error;
+      missing.push(kind);
+    });
+  }
+  return missing.length === 0
+    ? ok("The cluster has Stackyard's CRDs")
+    : problem(
+        `The cluster lacks the CRDs for ${missing.join(", ")}.`,
+        'Install or upgrade the chart, or run "stackyard dev --kubeconfig".',
+      );
+}
+
+/** Only one that was named: the home directory's may be anyone's production. */
+async function cluster(kubeconfig: string | undefined): Promise<Finding[]> {
+  if (!kubeconfig && !process.env.KUBECONFIG) return [];
+  const remedy = "Check that the cluster is running, and that the kubeconfig is an administrator's.";
+  const finding = definitions(kubeconfig).catch((error: unknown) => problem((error as Error).message, remedy));
+  return [
+    (await finishesWithin(ANSWER_WITHIN_MS, finding)) ? await finding : problem("The cluster does not answer.", remedy),
+  ];
+}
+
+export async function examine({ endpoint, kubeconfig }: DoctorOptions): Promise<Finding[]> {
+  const platform = unlessThrown(assetName, `${process.platform} on ${process.arch}`, "Use WSL, or the Helm chart.");
+  return [
+    node(),
+    platform,
+    ...tools(),
+    settings(),
+    ...clients(),
+    await gateway(endpoint),
+    ...(await cluster(kubeconfig)),
+  ];
+}

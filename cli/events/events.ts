@@ -1,0 +1,86 @@
+// Prints a stack's latest operation, and why it failed.
+import { setTimeout as sleep } from "node:timers/promises";
+import { CloudFormationClient } from "@aws-sdk/client-cloudformation";
+import type { Cause, EventRow, StackView } from "../../api-gateway/console/views.js";
+import { type Caller, read, ReadError } from "../../console/client.js";
+import { DEFAULT_ACCOUNT_ID } from "../../crds/accounts.js";
+import { DEFAULT_REGION } from "../../crds/names.js";
+
+const POLL_MS = 300;
+/** Long enough for a gateway or an API server to restart. */
+const PATIENCE_MS = 30_000;
+const EXIT_CODES = { succeeded: 0, failed: 1, running: 3 };
+
+export interface EventsOptions {
+  follow?: boolean;
+  endpoint: string;
+  region?: string;
+}
+
+/** From where the AWS CLI would take them. Without any, it is the default account. */
+async function callerOf({ endpoint, region }: EventsOptions): Promise<Caller> {
+  process.env.AWS_EC2_METADATA_DISABLED = "true";
+  const { config } = new CloudFormationClient({ endpoint });
+  return {
+    endpoint,
+    region: region ?? (await config.region().catch(() => process.env.AWS_DEFAULT_REGION || DEFAULT_REGION)),
+    credentials: await config.credentials().catch(() => ({ accessKeyId: DEFAULT_ACCOUNT_ID, secretAccessKey: "test" })),
+  };
+}
+
+/** Reasons and logs are users' text, which must not drive the terminal. */
+function print(text: string): void {
+  console.log(text.replace(/[^\P{Cc}\n\t]/gu, " ").trimEnd());
+}
+
+function lineOf({ time, status, logicalId, type, reason = "" }: EventRow, stackName: string): string {
+  return `${new Date(time).toTimeString().slice(0, 8)}  ${status.padEnd(27)}  ${logicalId ?? stackName} (${type})  ${reason}`;
+}
+
+function explanationOf({ trail, event, inRollback, logs }: Cause): string {
+  const path = [trail[0]?.stackName, ...trail.map(({ logicalId }) => logicalId)].filter(Boolean).join(" > ");
+  const lines = [
+    ...(event.reason ?? "").split("\n"),
+    ...logs.flatMap(({ group, lines: logged }) => [`${group}:`, ...logged.map((line) => `  ${line}`)]),
+  ];
+  const heading = `${inRollback ? "The rollback failed at" : "Root cause"}: ${path} (${event.type}) ${event.status}`;
+  return ["", heading, ...lines.map((line) => `  ${line}`)].join("\n");
+}
+
+function outcomeOf({ isPending, refusal, operations }: StackView): keyof typeof EXIT_CODES {
+  if (isPending) return "running";
+  return refusal === undefined ? (operations.at(-1)?.outcome ?? "running") : "failed";
+}
+
+async function readPatiently(caller: Caller, id: string, signal: AbortSignal): Promise<StackView> {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(POLL_MS)) {
+    try {
+      return await read(caller, "stack", id, signal);
+    } catch (error) {
+      if (!(error instanceof ReadError && [0, 502, 503].includes(error.status)) || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Resolves to the exit code. */
+export async function showEvents(name: string, options: EventsOptions, signal: AbortSignal): Promise<number> {
+  const caller = await callerOf(options);
+  let stack = await read(caller, "stack", name, signal);
+  // While a request waits, the log's last operation is an earlier one.
+  const { events: latest = [], outcome } = stack.operations.at(-1) ?? {};
+  const isOld = outcome !== "running" && (stack.isPending || stack.refusal !== undefined);
+  let printed = isOld ? (latest.at(-1)?.sequence ?? 0) : (latest[0]?.sequence ?? 0) - 1;
+  for (;;) {
+    const fresh = stack.operations.flatMap(({ events }) => events).filter(({ sequence }) => sequence > printed);
+    for (const event of fresh) print(lineOf(event, stack.name));
+    printed = fresh.at(-1)?.sequence ?? printed;
+    if (!options.follow || outcomeOf(stack) !== "running") break;
+    await sleep(POLL_MS);
+    // By its id, which still finds it once it has been deleted.
+    stack = await readPatiently(caller, stack.id, signal);
+  }
+  print(`\n${stack.name}: ${stack.status}`);
+  if (stack.refusal !== undefined) print(`\nRoot cause: ${stack.refusal}`);
+  else if (!stack.isPending) for (const cause of stack.causes) print(explanationOf(cause));
+  return EXIT_CODES[outcomeOf(stack)];
+}

@@ -1,0 +1,24 @@
+import type { EventRow } from "../../api-gateway/console/views.js";
+
+export interface Bar {
+  /** Milliseconds since the operation began. */
+  from: number;
+  to: number;
+  status: string;
+  reason?: string;
+}
+
+/** By logical id, a bar for each thing done to it. One that has not ended runs to `now`. */
+export function barsOf(events: EventRow[], now: number): Map<string, Bar[]> {
+  const start = Date.parse(events[0]?.time ?? "");
+  const rows = new Map<string, Bar[]>();
+  for (const { logicalId, time, status, reason } of events) {
+    if (logicalId === undefined) continue;
+    const bars = rows.get(logicalId) ?? [];
+    const at = Date.parse(time) - start;
+    const from = bars.at(-1)?.status.endsWith("_IN_PROGRESS") ? (bars.pop()?.from ?? at) : at;
+    bars.push({ from, to: status.endsWith("_IN_PROGRESS") ? Math.max(at, now - start) : at, status, reason });
+    rows.set(logicalId, bars);
+  }
+  return rows;
+}

@@ -1,0 +1,29 @@
+import type { VNode } from "preact";
+import type { Cause } from "../../api-gateway/console/views.js";
+import { Status } from "../parts.js";
+import { linkTo } from "../route.js";
+
+export function RootCause({ cause: { trail, event, inRollback, logs } }: { cause: Cause }): VNode {
+  const title = inRollback ? "Why the rollback failed" : "Root cause";
+  return (
+    <section class="cause" aria-label={title}>
+      <h2>{title}</h2>
+      <p>
+        {trail.map(({ stackId, stackName }, index) => (
+          <>
+            <a href={linkTo({ stack: stackId })}>{trail[index - 1]?.logicalId ?? stackName}</a>
+            {" › "}
+          </>
+        ))}
+        <strong>{event.logicalId}</strong> <span class="note">{event.type}</span> <Status status={event.status} />
+      </p>
+      <p class="reason">{event.reason}</p>
+      {logs.map(({ group, lines }) => (
+        <details open>
+          <summary>{group}</summary>
+          <pre tabIndex={0}>{lines.join("\n")}</pre>
+        </details>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,74 @@
+// `stackyard/testing`. It is CommonJS and runs the command, so that jest loads it as it is.
+import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+
+const COMMAND = join(__dirname, "../cli/main.js");
+
+export interface TestAccountOptions {
+  /** The gateway. The default is `AWS_ENDPOINT_URL`, or else http://127.0.0.1:4566. */
+  endpoint?: string;
+  /** An administrator's. The default is the one that kubectl would use. */
+  kubeconfig?: string;
+  /** The default is `AWS_REGION`, or else us-east-1. */
+  region?: string;
+  /** When the account goes even if `remove` is never called, as after a crash. The default is `2h`. */
+  ttl?: string;
+}
+
+export interface TestAccount {
+  accountId: string;
+  namespace: string;
+  /** For any AWS SDK v3 client. */
+  clientConfig: {
+    endpoint: string;
+    region: string;
+    credentials: { accessKeyId: string; secretAccessKey: string };
+    forcePathStyle: true;
+  };
+  /** For a child process, such as the AWS CLI or the CDK, to be spread over `process.env`. */
+  env: Record<string, string | undefined>;
+  /** Starts deleting the account with all that it holds. `wait` resolves only when it has gone. */
+  remove: (options?: { wait?: boolean }) => Promise<void>;
+}
+
+type Printed = Record<"accountId" | "accessKeyId" | "secretAccessKey", string>;
+
+function account(args: string[], kubeconfig: string | undefined): Promise<string> {
+  const all = [COMMAND, "account", ...args, ...(kubeconfig ? ["--kubeconfig", kubeconfig] : [])];
+  return new Promise((resolve, reject) => {
+    execFile(process.execPath, all, { env: process.env }, (error, stdout, stderr) => {
+      if (error) reject(new Error(`stackyard account ${args.join(" ")}\n${stderr || error.message}`));
+      else resolve(stdout);
+    });
+  });
+}
+
+/** Makes an empty account in a running Stackyard, in either mode. */
+export async function createTestAccount(options: TestAccountOptions = {}): Promise<TestAccount> {
+  const { AWS_ENDPOINT_URL, AWS_REGION } = process.env;
+  const { endpoint = AWS_ENDPOINT_URL || "http://127.0.0.1:4566", region = AWS_REGION || "us-east-1" } = options;
+  const { kubeconfig, ttl = "2h" } = options;
+  const namespace = `test-${randomBytes(6).toString("hex")}`;
+  const printed = await account(["create", namespace, "--ttl", ttl, "--output", "json"], kubeconfig);
+  const { accountId, accessKeyId, secretAccessKey } = JSON.parse(printed) as Printed;
+  let removal: Promise<string> | undefined;
+  return {
+    accountId,
+    namespace,
+    clientConfig: { endpoint, region, credentials: { accessKeyId, secretAccessKey }, forcePathStyle: true },
+    env: {
+      AWS_ENDPOINT_URL: endpoint,
+      AWS_REGION: region,
+      AWS_DEFAULT_REGION: region,
+      AWS_ACCESS_KEY_ID: accessKeyId,
+      AWS_SECRET_ACCESS_KEY: secretAccessKey,
+      AWS_SESSION_TOKEN: undefined,
+      AWS_PROFILE: undefined,
+      AWS_EC2_METADATA_DISABLED: "true",
+    },
+    async remove({ wait = false } = {}) {
+      await (removal ??= account(["delete", namespace, ...(wait ? [] : ["--no-wait"])], kubeconfig));
+    },
+  };
+}
