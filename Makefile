@@ -26,7 +26,7 @@ TAKE_TURN := exec 9<Makefile; { flock 9 || perl -e 'flock(STDIN, 2)' <&9; } 2>/d
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help dev build packages tools test test-crash test-cdk test-clients test-tenancy
-.PHONY: bench soak test-soak test-robustness
+.PHONY: bench soak test-soak test-robustness test-console test-package
 .PHONY: test-backend test-contract test-availability test-cluster kind test-corpus lint typecheck generate check-generated
 
 help: ## List the targets
@@ -88,6 +88,12 @@ test-corpus: export CORPUS_DIR := $(CORPUS_DIR)
 test-corpus: ## Deploy and delete the sample templates, if they are there (CORPUS_DIR=../shared/corpus)
 	@if [ -d "$$CORPUS_DIR" ]; then $(MAKE) tools && $(BIN)/vitest run --project corpus; \
 	else echo "Skipping the corpus: there is no $$CORPUS_DIR. Set CORPUS_DIR to use another folder."; fi
+
+test-console: tools ## Use the console in Chromium (SCREENSHOTS=folder keeps pictures)
+	$(BIN)/vitest run --project console
+
+test-package: tools ## Install the packed package elsewhere and use it, and follow the README in a fresh clone
+	$(BIN)/vitest run --project package
 
 test-robustness: tools ## Fuzz the parsers, and try bombs, malformed objects and a full disk
 	$(BIN)/vitest run --project robustness

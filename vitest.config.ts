@@ -22,11 +22,12 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: [
             ...exclude,
-            "test/{backend,contract,corpus,clients,crash,tenancy,cdk,availability,cluster,robustness,soak}/**",
+            "test/{backend,contract,corpus,clients,crash,tenancy,cdk,availability,cluster,robustness,soak,console,package}/**",
           ],
           ...againstStackyard,
         },
       },
+      { test: { name: "console", include: ["test/console/**/*.test.ts"], exclude, ...againstStackyard } },
       // These stop and start their own Stackyards.
       ...["crash", "cdk", "contract"].map((name) => ({
         test: { name, include: [`test/${name}/**/*.test.ts`], exclude, hookTimeout: 120_000 },
@@ -50,7 +51,7 @@ export default defineConfig({
         },
       })),
       // As do these, a file at a time: they measure how long things take.
-      ...["availability", "cluster", "robustness", "soak"].map((name) => ({
+      ...["availability", "cluster", "robustness", "soak", "package"].map((name) => ({
         test: {
           name,
           include: [`test/${name}/**/*.test.ts`],

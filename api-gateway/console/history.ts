@@ -7,7 +7,7 @@ import { redact } from "../../operator/engine/secrets.js";
 import { hide, type Value } from "../../operator/engine/values.js";
 import { findStack, identityOf, stateOf } from "../cloudformation/stacks.js";
 import { logGroupOf } from "../lambda/functions.js";
-import { readLog } from "../lambda/logs/store.js";
+import { readLog, type StoredEvent } from "../lambda/logs/store.js";
 import type { Context } from "../service.js";
 import type { Cause, EventRow } from "./views.js";
 
@@ -15,8 +15,8 @@ const STACK_TYPE = "AWS::CloudFormation::Stack";
 /** Reading stops at the start of an operation, once either is reached. */
 const ENOUGH = { operations: 10, events: 1000 };
 const LOG_LINES = 40;
-/** A function may log for a moment after it has answered. */
-const LOG_GRACE_MS = 1000;
+const CLOCK_SKEW_MS = 1000;
+const ROUTINE = /^(INIT_START|START|END|REPORT(?!.*Status)) /;
 
 export async function recentOperations({ ledgers }: Context, { metadata }: Stack): Promise<PastOperation[]> {
   const ledger = await ledgers.get(metadata.namespace, metadata.uid);
@@ -55,6 +55,13 @@ function logGroupsOf({ resource, reason = "" }: StackEvent): string[] {
   return [...new Set([...mentioned, ...(provider ? [provider] : [])])].map((name) => logGroupOf(name));
 }
 
+/** A function may log on after it has answered, so they end only where a later invocation starts. */
+function linesBetween(log: StoredEvent[], from: number, to: number): string[] {
+  const since = log.filter(({ timestamp }) => timestamp >= from - CLOCK_SKEW_MS);
+  const later = since.findIndex(({ timestamp, message }) => timestamp > to && message.startsWith("START "));
+  return since.slice(0, later < 0 ? undefined : later).flatMap(({ message }) => (ROUTINE.test(message) ? [] : message));
+}
+
 async function logsOf(
   context: Context,
   stacks: Stack[],
@@ -64,14 +71,11 @@ async function logsOf(
   const groups = logGroupsOf(event);
   if (groups.length === 0) return [];
   const secrets = await Promise.all(stacks.map((stack) => hiddenValuesOf(context, stack)));
-  const own = events.filter(({ resource }) => resource?.logicalId === event.resource?.logicalId);
-  const [first, next] = [own[0] ?? event, own[own.indexOf(event) + 1]];
-  const to = Math.min(Date.parse(event.time) + LOG_GRACE_MS, Date.parse(next?.time ?? "") || Infinity);
+  const first = events.find(({ resource }) => resource?.logicalId === event.resource?.logicalId) ?? event;
   const logs = groups.map(async (group) => {
-    const all = (await readLog(context, group)) ?? [];
-    const during = all.filter(({ timestamp }) => timestamp >= Date.parse(first.time) - LOG_GRACE_MS && timestamp <= to);
+    const during = linesBetween((await readLog(context, group)) ?? [], Date.parse(first.time), Date.parse(event.time));
     // As one text, since a value can span lines.
-    const text = redact(during.map(({ message }) => message).join("\n"), secrets);
+    const text = redact(during.join("\n"), secrets);
     return { group, lines: text ? text.split("\n").slice(-LOG_LINES) : [] };
   });
   return (await Promise.all(logs)).filter(({ lines }) => lines.length > 0);

@@ -26,13 +26,14 @@ export async function stackView(context: Context, stack: Stack): Promise<StackVi
   const { metadata, status } = stack;
   const operations = await recentOperations(context, stack);
   const last = operations.at(-1);
-  const stalled = status?.conditions?.find((condition) => condition.type === "Stalled" && condition.status === "True");
+  const isStalled = status?.conditions?.some((one) => one.type === "Stalled" && one.status === "True");
+  const state = isStalled ? await stateOf(context, stack) : undefined;
   const isBehind = (status?.observedGeneration ?? Infinity) < (metadata.generation ?? 0);
   return {
     ...toStackRow(context, stack),
     description: status?.description,
     isPending: !status || isBehind || pendingRequests(stack).length > 0,
-    refusal: last?.outcome === "failed" || last?.outcome === "running" ? undefined : stalled?.message,
+    refusal: state?.refusal === state?.failure ? state?.refusal : undefined,
     operations: operations.map((operation) => ({ ...operation, events: operation.events.map(toEventRow) })),
     causes: await rootCauses(context, stack, last),
     parameters: status?.parameters ?? [],

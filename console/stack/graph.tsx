@@ -49,17 +49,17 @@ function Drawing({ resources, width, culprit }: { resources: ResourceRow[]; widt
       <div class="chosen" aria-live="polite">
         <Chosen resource={resources.find(({ logicalId }) => logicalId === chosen)} resources={resources} />
       </div>
-      <div class={`graph ${edges.length > MAX_PLAIN_EDGES ? "dense" : ""}`} style={{ height }}>
+      <div class={`graph ${edges.length > MAX_PLAIN_EDGES ? "dense" : ""}`} style={{ height: `${height}px` }}>
         <svg width={width} height={height} aria-hidden="true">
           {edges.map((edge) => (
             <path class={isTraced(edge) ? "traced" : ""} d={curve(cellOf(edge[0]), cellOf(edge[1]))} />
           ))}
         </svg>
-        {ordered.map(({ resource: { logicalId, type, status }, ...place }) => (
+        {ordered.map(({ resource: { logicalId, type, status }, left, top }) => (
           <button
             key={logicalId}
             class={`node ${logicalId === culprit ? "bad" : toneOf(status)} ${chosen && !related.has(logicalId) ? "dim" : ""}`}
-            style={{ ...place, ...NODE }}
+            style={`left: ${left}px; top: ${top}px; width: ${NODE.width}px; height: ${NODE.height}px`}
             title={`${logicalId}\n${type}\n${status}`}
             onFocus={() => choose(logicalId)}
             onClick={({ currentTarget }) => currentTarget.focus()}

@@ -107,7 +107,7 @@ function tearDown(run: Run): void {
   if (obstacle !== undefined && obstacle === state.failure) return;
   remove(run, { id: run.newId(), action: "Delete" });
   if (obstacle === undefined) state.teardownGeneration = input.generation;
-  else state.failure = obstacle;
+  else state.failure = state.refusal = obstacle;
 }
 
 function continueRollback(run: Run, request: StackRequest): void {
@@ -195,7 +195,7 @@ function takeEdit(run: Run): void {
     blank || isStable(status) || isPaused(status) ? planSpec(run, request) : cannotUpdate(stack.stackId, status);
   state.specDigest = specDigest(spec);
   if (blank) deploy(run, request, target);
-  else if (target instanceof Refusal) state.failure = target.message;
+  else if (target instanceof Refusal) state.failure = state.refusal = target.message;
   else if (changesNothing({ stack, state, target }, run.world)) state.failure = undefined;
   else deploy(run, request, target);
 }

@@ -160,6 +160,8 @@ export interface StackState {
   lastOperations: { id: string; type: OperationType }[];
   /** The first thing that went wrong since the spec last changed, for the Stalled condition. */
   failure?: string;
+  /** Equal to `failure` while that is why an edit started no operation. */
+  refusal?: string;
   handledRequests: string[];
   /** Of the spec as it was last acted on. */
   specDigest?: string;

@@ -8,7 +8,7 @@ import { readDocument } from "../template/document.js";
 import type { ResourceDeclaration, Template, TemplateHeader } from "../template/model.js";
 import { readParameter } from "../template/parameter-declaration.js";
 import { parseHeader, readBody } from "../template/parse.js";
-import { type Block, checkBlock, checkReferences } from "../template/references.js";
+import { type Block, checkBlock, checkConditionsExist, checkReferences } from "../template/references.js";
 import { readMapping, readOutput, readResource, readRule } from "../template/sections.js";
 import { isObject, own } from "../values.js";
 import { compileAlone, trace } from "./blueprint.js";
@@ -75,7 +75,16 @@ function referenceProblems(template: Template): Problem[] {
   const inDependsOn = [...template.resources].flatMap(([name, { dependsOn }]) =>
     refusalsOf(() => checkBlock("Resources", [], template, dependsOn), null, ["Resources", name, "DependsOn"]),
   );
-  return [...(["Conditions", "Rules", "Resources", "Outputs"] as const).flatMap(inBlock), ...inDependsOn];
+  const inConditions = (block: Block, members: Map<string, { condition?: string }>): Problem[] =>
+    [...members].flatMap(([name, member]) =>
+      refusalsOf(() => checkConditionsExist(block, [member], template), null, [block, name, "Condition"]),
+    );
+  return [
+    ...(["Conditions", "Rules", "Resources", "Outputs"] as const).flatMap(inBlock),
+    ...inDependsOn,
+    ...inConditions("Resources", template.resources),
+    ...inConditions("Outputs", template.outputs),
+  ];
 }
 
 interface Checker {
@@ -95,12 +104,17 @@ function expressionProblems({ template, scope, types }: Checker, node: Json, pat
   });
 }
 
-function resourceProblems({ scope, types }: Checker, logicalId: string, resource: ResourceDeclaration): Problem[] {
+function resourceProblems(
+  { scope, types }: Checker,
+  logicalId: string,
+  resource: ResourceDeclaration,
+  node: Json,
+): Problem[] {
   const [type, path] = [types(resource.type), ["Resources", logicalId]];
   if (!type.known)
     return [{ message: formatError(`Unrecognized resource types: [${type.name}]`).message, path: [...path, "Type"] }];
   const definition = attempt(() => define({ ...resource, logicalId, needs: [] }, type, {}, scope));
-  if (definition instanceof Refusal) return [{ message: definition.message, path }];
+  if (definition instanceof Refusal) return [placed(definition, node, path)];
   // Properties that hang on a parameter as a whole come out empty.
   const isKnown = isObject(evaluate(resource.properties, scope) ?? {});
   const problems = isKnown ? problemsOf(type, definition.properties, { unknownProperties: "fail" }) : [];
@@ -112,16 +126,16 @@ function valueProblems(checker: Checker): Problem[] {
   const inSection = <T extends { condition?: string }>(
     section: string,
     members: Map<string, T>,
-    check: (name: string, member: T) => Problem[],
+    check: (name: string, member: T, node: Json) => Problem[],
   ): Problem[] =>
     childrenOf(template.document[section]).flatMap(([name, node]) => {
       const member = members.get(name);
       if (!member || (member.condition !== undefined && scope.condition(member.condition) === false)) return [];
       const found = expressionProblems(checker, node, [section, name]);
-      return found.length > 0 ? found : check(name, member);
+      return found.length > 0 ? found : check(name, member, node);
     });
   return [
-    ...inSection("Resources", template.resources, (name, resource) => resourceProblems(checker, name, resource)),
+    ...inSection("Resources", template.resources, (...member) => resourceProblems(checker, ...member)),
     ...inSection("Outputs", template.outputs, (name, output) =>
       refusalsOf(() => defineOutput(name, output, scope), null, ["Outputs", name]),
     ),

@@ -8,7 +8,8 @@ export function maskDefaults(sent: string): string {
   const document = readDocument(text);
   const declared = isObject(document) && isObject(document.Parameters) ? Object.entries(document.Parameters) : [];
   const hidden = declared.filter(
-    ([, one]) => isObject(one) && isScalar(one.NoEcho) && /^true$/i.test(String(one.NoEcho)) && one.Default,
+    ([, one]) =>
+      isObject(one) && isScalar(one.NoEcho) && /^true$/i.test(String(one.NoEcho)) && (one.Default ?? "") !== "",
   );
   const root = hidden.length > 0 ? spansOf(text) : undefined;
   const spans = root ? hidden.map(([name]) => spanAt(root, ["Parameters", name, "Default"])) : [];

@@ -112,6 +112,12 @@ function checkExportName(name: string, { exportName }: OutputDeclaration, templa
   }
 }
 
+export function checkConditionsExist(block: Block, members: { condition?: string }[], { conditions }: Template): void {
+  const unknown = new Set(members.flatMap(({ condition }) => condition ?? []).filter((name) => !conditions.has(name)));
+  if (unknown.size > 0)
+    throw formatError(`Unresolved condition dependencies ${bracketed(unknown)} in the ${block} block of the template`);
+}
+
 export function checkReferences(template: Template): void {
   const resources = [...template.resources.values()];
   const outputs = [...template.outputs.values()];
@@ -141,17 +147,6 @@ export function checkReferences(template: Template): void {
     template,
   );
   for (const [name, output] of template.outputs) checkExportName(name, output, template);
-  for (const [block, members] of [
-    ["Resources", resources],
-    ["Outputs", outputs],
-  ] as const) {
-    const unknown = members
-      .flatMap(({ condition }) => condition ?? [])
-      .filter((name) => !template.conditions.has(name));
-    if (unknown.length > 0) {
-      throw formatError(
-        `Unresolved condition dependencies ${bracketed(new Set(unknown))} in the ${block} block of the template`,
-      );
-    }
-  }
+  checkConditionsExist("Resources", resources, template);
+  checkConditionsExist("Outputs", outputs, template);
 }

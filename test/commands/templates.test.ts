@@ -1,0 +1,69 @@
+import { expect, test } from "vitest";
+import { Account, outputsOf } from "../support/account.js";
+import { command } from "./support.js";
+
+const TEMPLATE = `Parameters:
+  Stage: {Type: String, AllowedValues: [test, live]}
+  Password: {Type: String, NoEcho: true}
+Resources:
+  Role:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument: {Statement: []}
+Outputs:
+  Both: {Value: !Sub "\${Stage} \${Password}"}
+`;
+const BROKEN = TEMPLATE.replace("      Assume", "      Colour: red\n      Assume");
+
+test("validate reports each file, and fails if any does", async () => {
+  expect(await command(["validate", "examples/orders.yaml"]).ended).toEqual({
+    code: 0,
+    output: "examples/orders.yaml: valid\n",
+  });
+  const { code, output } = await command(["validate", "absent.yaml", "-", "examples/orders.yaml"], {}, BROKEN).ended;
+  expect([code, ...output.split("\n")]).toEqual([
+    1,
+    "absent.yaml: There is no such file.",
+    "-:8:7: Unsupported property [Colour]",
+    "examples/orders.yaml: valid",
+    "",
+  ]);
+});
+
+test.for([
+  ["Windows line ends", `\uFEFF${BROKEN.replaceAll("\n", "\r\n")}`, "-:8:7: Unsupported"],
+  ["UTF-16", Buffer.from(`\uFEFF${BROKEN}`, "utf16le"), "-:8:7: Unsupported"],
+  ["broken YAML", "Resources:\n  A: b\n c: d", "-:3:2: Template format error: YAML not well-formed.\n"],
+  ["nothing", "", "-:1:1: Template format error: unsupported structure."],
+] as const)("validate reads %s", async ([, input, expected]) => {
+  expect((await command(["validate", "-"], {}, input).ended).output).toContain(expected);
+});
+
+test("a manifest deploys with kubectl", async () => {
+  const account = await new Account({ region: "eu-west-1" }).open();
+  await account.kubectl("create", "secret", "generic", "values", "--from-literal=Password=open=sesame");
+  const flags = ["--name", "MyStack", "-n", account.namespace, "--region", account.region, "-p", "Stage=test"];
+  const long = `${TEMPLATE}${"# Longer than a pipe holds.\n".repeat(5000)}`;
+  const { output: input } = await command(
+    ["manifest", "-", ...flags, "--parameters-from", "values", "--tag", "team=a=b"],
+    {},
+    long,
+  ).ended;
+  await account.run("kubectl", ["apply", "--server-side", "--filename", "-"], { input });
+  await account.kubectl("wait", "--for=condition=Ready", "stacks", "--all");
+  const stack = await account.describe("MyStack");
+  expect([outputsOf(stack), stack.Tags]).toEqual([{ Both: "test open=sesame" }, [{ Key: "team", Value: "a=b" }]]);
+  expect((await account.cfn.getTemplate({ StackName: "MyStack" })).TemplateBody).toBe(long);
+});
+
+test.for([
+  ["--name s -p Stage=test -p Password=x", "Password is NoEcho"],
+  ["--name s -p Stage=test", "[Password] must have values"],
+  ["--name s -p Stage=other --parameters-from v", "must be one of AllowedValues"],
+  ["--name s -p Colour=red --parameters-from v", "[Colour] do not exist"],
+  ["--name 1s", "is no stack name"],
+  ["--name s -p Stage", "Key=Value"],
+])("manifest %s is refused", async ([flags, reason]) => {
+  const refused = await command(["manifest", "-", ...flags!.split(" ")], {}, TEMPLATE).ended;
+  expect(refused).toEqual({ code: 1, output: expect.stringContaining(reason!) });
+});
