@@ -7,7 +7,7 @@ const tests = ["**/*.test.ts", "test/**", "**/testing/**", "examples/**", "*.con
 /** Holds the import directions of docs/architecture.md. */
 function forbidImports(folder, patterns) {
   return {
-    files: [`${folder}/**/*.{ts,tsx}`],
+    files: [`${folder}/**/*.{ts,tsx,cts}`],
     ignores: tests,
     rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
   };
@@ -45,6 +45,7 @@ export default defineConfig(
     folders("crds", "operator", "provisioners", "runner", "cli", "hack", "test"),
     { ...folders("api-gateway"), allowTypeImports: true },
   ]),
+  forbidImports("helper", [folders("crds", "operator", "provisioners", "api-gateway", "runner", ...outermost)]),
   forbidImports("runner", [folders("crds", "operator", "provisioners", "api-gateway", ...outermost)]),
   forbidImports("crds", [folders("operator", "provisioners", "api-gateway", "runner", ...outermost)]),
   forbidImports("provisioners", [folders("operator", "api-gateway", ...outermost), runnerInsides]),

@@ -15,6 +15,7 @@ import { definitions } from "../crds/definitions.js";
 import { generateActionsPage } from "./generators/actions-page.js";
 import { generateValuesSchema } from "./generators/chart.js";
 import { generateConstraints } from "./generators/constraints.js";
+import { generateCrdPage } from "./generators/crd-page.js";
 import { generateTypesPage } from "./generators/types-page.js";
 
 function manifests(annotations?: Record<string, string>): string {
@@ -29,6 +30,7 @@ const files: Record<string, string> = {
   "charts/stackyard/files/definitions.generated.yaml": manifests({ "helm.sh/resource-policy": "keep" }),
   "charts/stackyard/values.schema.json": generateValuesSchema(),
   "docs/actions.generated.md": generateActionsPage(),
+  "docs/crds.generated.md": generateCrdPage(),
   "docs/types.generated.md": generateTypesPage(),
   "api-gateway/cloudformation/constraints.generated.json": await generateConstraints("cloudformation"),
   "api-gateway/cloud-control/constraints.generated.json": await generateConstraints(

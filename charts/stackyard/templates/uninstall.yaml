@@ -8,7 +8,7 @@ metadata:
   {{- include "stackyard.hook" "post-delete" | nindent 2 }}
 rules:
   - apiGroups: [stackyard.dev]
-    resources: [stacks, cloudresources]
+    resources: [stacks, cloudresources, stacksets, stackrefactors]
     verbs: [get, list, update]
   - apiGroups: [""]
     resources: [pods]
