@@ -1,10 +1,11 @@
 // Where the outcome of an asynchronous invocation goes: its destination, and for a failure the dead-letter queue.
 import { deliver } from "../deliveries/index.js";
 import type { Message } from "../deliveries/send.js";
+import { parsedIfJson } from "../events/patterns.js";
 import type { Context } from "../service.js";
 import type { QueuedEvent } from "./events.js";
-import { type Addressed, functionArn, logGroupOf } from "./functions.js";
-import { appendLog } from "./logs/store.js";
+import { type Addressed, functionArn } from "./functions.js";
+import { noteInLog } from "./logs/store.js";
 import { type EventConfig, LATEST } from "./record.js";
 
 export interface Outcome {
@@ -48,7 +49,8 @@ function toDestination(
       approximateInvokeCount: event.attempts,
     },
     requestPayload: JSON.parse(event.payload || "{}") as unknown,
-    ...(ran && { responseContext, responsePayload: JSON.parse(detail) as unknown }),
+    // A Python handler that returns bytes may answer with any text.
+    ...(ran && { responseContext, responsePayload: parsedIfJson(detail) }),
   };
   const DetailType = `Lambda Function Invocation Result - ${failed ? "Failure" : "Success"}`;
   return { body: JSON.stringify(record), event: { Source: "lambda", DetailType, Resources: [qualified] } };
@@ -79,7 +81,10 @@ export async function reportOutcome(
   for (const one of messages) {
     const refusal = await deliver(context, one);
     if (refusal === undefined) continue;
-    const message = `Stackyard: The outcome of the event ${event.requestId} did not reach ${one.arn}: ${refusal}`;
-    await appendLog(context, logGroupOf(target.name), [{ timestamp: Date.now(), stream: "stackyard", message }]);
+    await noteInLog(
+      context,
+      target.name,
+      `The outcome of the event ${event.requestId} did not reach ${one.arn}: ${refusal}`,
+    );
   }
 }

@@ -5,9 +5,9 @@ import { AwsError } from "../errors.js";
 import { enqueue, type JobKind, type Rescheduled } from "../jobs/job.js";
 import type { Context } from "../service.js";
 import { errorIn, eventConfigOf, type Outcome, reportOutcome } from "./destinations.js";
-import { type Addressed, addressOf, findFunction, logGroupOf } from "./functions.js";
+import { type Addressed, addressOf, findFunction } from "./functions.js";
 import { checkPayload, invokeFound, specOf } from "./invoke.js";
-import { appendLog } from "./logs/store.js";
+import { noteInLog } from "./logs/store.js";
 
 const MAX_EVENT_BYTES = 1024 * 1024;
 /** AWS waits one minute, then two. */
@@ -31,15 +31,15 @@ export interface QueuedEvent {
 /** If this throws, the last attempt is repeated. `target` is absent if the function is. */
 async function giveUp(context: Context, event: QueuedEvent, outcome: Outcome, target?: Addressed): Promise<undefined> {
   const { name } = addressOf(context.location, { FunctionName: event.arn });
-  const message = `Stackyard: The event ${event.requestId} was dropped (${outcome.condition}): ${outcome.detail.slice(0, 1024)}`;
-  await appendLog(context, logGroupOf(name), [{ timestamp: Date.now(), stream: "stackyard", message }]);
+  const message = `The event ${event.requestId} was dropped (${outcome.condition}): ${outcome.detail.slice(0, 1024)}`;
+  await noteInLog(context, name, message);
   const error = errorIn(outcome).slice(0, 512).replace(/\.?$/, ".");
   await abandonRequest(context, event.payload, `The function failed without answering: ${error}`);
   if (target) await reportOutcome(context, target, event, outcome);
   return undefined;
 }
 
-async function deliver(event: QueuedEvent, context: Context): Promise<Rescheduled<QueuedEvent> | undefined> {
+async function attempt(event: QueuedEvent, context: Context): Promise<Rescheduled<QueuedEvent> | undefined> {
   const { arn, requestId, payload, queuedAt } = event;
   const attempted = { ...event, attempts: event.attempts + 1 };
   let retries = DEFAULT_RETRIES;
@@ -75,7 +75,7 @@ async function deliver(event: QueuedEvent, context: Context): Promise<Reschedule
   return { state: attempted, delayMs: attempted.attempts * RETRY_STEP_MS };
 }
 
-export const eventInvocation: JobKind<QueuedEvent> = { name: "lambda-event", run: deliver };
+export const eventInvocation: JobKind<QueuedEvent> = { name: "lambda-event", run: attempt };
 
 /**
  * Resolves once the event is stored. `nameOrArn` may have a qualifier, and `payload` is JSON text. While an event with

@@ -8,6 +8,7 @@ import type { LogEvent } from "../../../runner/protocol.js";
 import { unlessMissing } from "../../s3/disk/files.js";
 import type { Context } from "../../service.js";
 import { folderOf } from "../files.js";
+import { logGroupOf } from "../functions.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const OLDER = ".older";
@@ -39,6 +40,12 @@ export async function appendLog(context: Context, group: string, events: LogEven
   } catch (error) {
     context.log.warn({ err: error }, "a function's log was not written");
   }
+}
+
+/** Adds a line of the gateway's own to a function's log. */
+export function noteInLog(context: Context, functionName: string, text: string): Promise<void> {
+  const event = { timestamp: Date.now(), stream: "stackyard", message: `Stackyard: ${text}` };
+  return appendLog(context, logGroupOf(functionName), [event]);
 }
 
 function parseLine(line: string): StoredEvent[] {
