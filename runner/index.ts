@@ -19,7 +19,7 @@ export interface RunnerOptions extends PoolOptions {
   idleSeconds: number;
 }
 
-export interface RunningRunner {
+interface RunningRunner {
   port: number;
   /** Resolves once there has been no work for `idleSeconds`. */
   idle: Promise<void>;

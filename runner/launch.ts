@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Invocation, languageOf } from "./protocol.js";
 
-export interface Launch {
+interface Launch {
   command: string[];
   cwd: string;
   env: Record<string, string>;

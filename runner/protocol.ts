@@ -11,7 +11,7 @@ export const MAX_PAYLOAD_BYTES = 6_291_556;
 /** A handler's module has this long to load, on top of the function's timeout. */
 export const INIT_SECONDS = 10;
 
-export type Language = "node" | "python";
+type Language = "node" | "python";
 
 /** Undefined for a runtime that a runner cannot run. */
 export function languageOf(runtime = ""): Language | undefined {

@@ -11,7 +11,7 @@ import { extract } from "./archive.js";
 import type { FunctionSpec } from "./protocol.js";
 
 /** Holds `task`, the function's code, and `opt`, its layers. */
-export interface Sandbox {
+interface Sandbox {
   path: string;
   /** Lets the folder go once nothing else holds it. */
   release(): void;

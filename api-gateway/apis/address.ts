@@ -13,7 +13,7 @@ const IN_HOST = /^(\w+)\.execute-api\.([a-z0-9-]+)\./;
 const MISS_TTL_MS = 2000;
 const API_TYPES = ["AWS::ApiGateway::RestApi", "AWS::ApiGatewayV2::Api"];
 
-export interface ApiAddress {
+interface ApiAddress {
   /** Absent if no stack has an API of this id. */
   accountId: string | undefined;
   region: string;

@@ -49,6 +49,9 @@ export const notServed = (what: string): ApiError => new ApiError(501, `Stackyar
 
 export const queryOf = ({ url }: Request): URLSearchParams => new URLSearchParams(/\?(.*)/.exec(url)?.[1]);
 
+/** The route's path as it is declared, such as `/orders/{id}`. */
+export const declaredPath = ({ routeKey }: ApiCall): string => routeKey.replace(/^\w+ /, "");
+
 export function apiArn({ context: { location }, apiId }: Incoming, rest: string): string {
   return `arn:${location.partition}:execute-api:${location.region}:${location.accountId}:${apiId}/${rest}`;
 }
@@ -114,12 +117,12 @@ export function proxyEvent(
   body?: Buffer,
   isBase64 = false,
 ): Record<string, unknown> {
-  const { context, request, apiId, stage, path, routeKey } = call;
+  const { context, request, apiId, stage, path } = call;
   const [headers, multiValueHeaders] = grouped(
     request.rawHeaders.flatMap((name, index, raw) => (index % 2 === 0 ? [[name, raw[index + 1] ?? ""]] : [])),
   );
   const [queryStringParameters, multiValueQueryStringParameters] = grouped([...queryOf(request)]);
-  const resource = routeKey.replace(/^\w+ /, "");
+  const resource = declaredPath(call);
   const now = new Date();
   return {
     resource,

@@ -8,7 +8,7 @@ import { RecordStore, type StoredRecord } from "../records/store.js";
 import type { Context } from "../service.js";
 
 /** Its name is the API's id and the deployment's. */
-export interface Deployed extends StoredRecord {
+interface Deployed extends StoredRecord {
   resources: Resource[];
   authorizers: Authorizer[];
 }

@@ -13,6 +13,7 @@ import {
   type ApiCall,
   ApiError,
   type Callee,
+  declaredPath,
   httpEvent,
   type Identity,
   type Incoming,
@@ -114,8 +115,7 @@ async function integrate(call: ApiCall, route: Wire<api.Route>): Promise<Reply> 
       ? httpEvent(call, identity, body)
       : { version: format, ...proxyEvent({ ...call, path: call.fullPath }, identity, body, isBinary(request)) };
   // Permissions name the route as it is declared.
-  const declared =
-    call.routeKey === "$default" ? call.routeKey : `${request.method}${call.routeKey.replace(/^\w+ /, "")}`;
+  const declared = call.routeKey === "$default" ? call.routeKey : `${request.method}${declaredPath(call)}`;
   const sourceArns: Callee["sourceArns"] = [apiArn(call, `${call.stage}/${declared}`), methodArn(call)];
   const { failed, payload } = await invoke(call, { uri, role, sourceArns, timeoutMs }, event);
   const reply = failed ? undefined : replyOf(payload, format);

@@ -1,5 +1,5 @@
 // Finds the route that a request takes.
-export interface Template {
+interface Template {
   /** Or `ANY`. */
   method: string;
   /** Such as `/orders/{id}` or `/files/{path+}`. */

@@ -20,6 +20,7 @@ import {
   type ApiCall,
   ApiError,
   type Callee,
+  declaredPath,
   type Identity,
   type Incoming,
   invoke,
@@ -116,10 +117,7 @@ async function integrate(
   );
   const event = proxyEvent(call, identity, await readBody(request, MAX_PAYLOAD_BYTES), isBinary);
   // A permission may name the path as it was called, or as it is declared.
-  const sourceArns: Callee["sourceArns"] = [
-    methodArn(call),
-    methodArn({ ...call, path: call.routeKey.replace(/^\w+ /, "") }),
-  ];
+  const sourceArns: Callee["sourceArns"] = [methodArn(call), methodArn({ ...call, path: declaredPath(call) })];
   const callee = {
     uri: integration.uri,
     role: integration.credentials,

@@ -26,7 +26,7 @@ const MAX_ENTRIES = 10;
 
 type Entry = Omit<PutEventsRequestEntry, "Time"> & { Time?: number };
 
-export interface Routing {
+interface Routing {
   /** Another backend delivers to its own services itself. */
   onlyFunctions: boolean;
   /** As on AWS, an event passes from one bus to another only once. */

@@ -44,7 +44,7 @@ async function archivesInUse(client: KubeClient, namespace: string): Promise<Set
   return new Set(texts.flatMap((text) => text.match(/(?<="archiveId":")\w+/g) ?? []));
 }
 
-export async function sweepFiles(client: KubeClient, dataDir: string): Promise<void> {
+async function sweepFiles(client: KubeClient, dataDir: string): Promise<void> {
   // Folders first: a namespace exists before its folder does, so one that is missing from the later list has gone.
   const uids = await namesIn(rootOf(dataDir));
   const namespaces = uids.length > 0 ? await client.list(NAMESPACES) : [];

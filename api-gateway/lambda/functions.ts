@@ -15,7 +15,7 @@ export interface Reference {
   Qualifier?: string;
 }
 
-export interface Address {
+interface Address {
   name: string;
   qualifier?: string;
   /** With the qualifier, if there is one. */

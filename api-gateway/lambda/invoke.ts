@@ -13,7 +13,7 @@ import { runOnRunner } from "./runners/client.js";
 const CREDENTIAL_SECONDS = 2 * 3600;
 const TAIL_BYTES = 4096;
 
-export interface InvokeOptions {
+interface InvokeOptions {
   requestId?: string;
   clientContext?: unknown;
   /** Stops the waiting. As on AWS, the function runs on. */

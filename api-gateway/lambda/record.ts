@@ -58,7 +58,7 @@ export interface Permission extends Owned {
 }
 
 /** Belongs to a version or an alias, or without a qualifier to the function itself. */
-export interface Qualified extends Owned {
+interface Qualified extends Owned {
   qualifier?: string;
 }
 

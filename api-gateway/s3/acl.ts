@@ -39,7 +39,7 @@ const GRANT_HEADERS = {
   GrantWriteACP: "WRITE_ACP",
 } as const;
 
-export type AclInput = Partial<Record<keyof typeof GRANT_HEADERS | "ACL", string>> & {
+type AclInput = Partial<Record<keyof typeof GRANT_HEADERS | "ACL", string>> & {
   AccessControlPolicy?: AccessControlPolicy;
 };
 

@@ -50,6 +50,10 @@ export interface OpenBucket extends Bucket {
   confirm(): Promise<void>;
 }
 
+export function bucketArn({ location }: Context, name: string): string {
+  return `arn:${location.partition}:s3:::${name}`;
+}
+
 export async function getBucket(context: Context, name: string): Promise<Bucket> {
   const { namespace } = context.account;
   const object = namespace && isBucketName(name) && (await context.client.get(BUCKETS, namespace, name));

@@ -43,7 +43,7 @@ export interface Checksum {
   value: string;
 }
 
-export type ChecksumMembers = Partial<Record<`Checksum${Algorithm}`, string>>;
+type ChecksumMembers = Partial<Record<`Checksum${Algorithm}`, string>>;
 
 export function checksumMember(checksum: Checksum | undefined): ChecksumMembers {
   return checksum ? { [`Checksum${checksum.algorithm}`]: checksum.value } : {};

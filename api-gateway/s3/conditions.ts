@@ -9,7 +9,7 @@ export interface WriteConditions {
   IfNoneMatch?: string;
 }
 
-export interface ReadConditions extends WriteConditions {
+interface ReadConditions extends WriteConditions {
   IfModifiedSince?: Date;
   IfUnmodifiedSince?: Date;
 }
@@ -18,7 +18,7 @@ export function unquoted(etag: string): string {
   return etag.trim().replace(/^(W\/)?"|"$/g, "");
 }
 
-export function matchesEtag(condition: string, etag: string): boolean {
+function matchesEtag(condition: string, etag: string): boolean {
   return condition.split(",").some((each) => each.trim() === "*" || unquoted(each) === unquoted(etag));
 }
 

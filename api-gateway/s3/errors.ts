@@ -1,6 +1,6 @@
 import { AwsError } from "../errors.js";
 
-export interface ErrorDetails {
+interface ErrorDetails {
   /** More elements for the error document. */
   fields?: Record<string, string | number | undefined>;
   headers?: Record<string, string>;
@@ -32,6 +32,10 @@ export function accessDenied(message = "Access Denied"): S3Error {
 export function malformedXml(why: string): S3Error {
   const message = `The XML you provided was not well-formed or did not validate against our published schema: ${why}`;
   return new S3Error("MalformedXML", message);
+}
+
+export function missingBody(): S3Error {
+  return new S3Error("MissingRequestBodyError", "Request Body is empty");
 }
 
 export function incompleteBody(): S3Error {

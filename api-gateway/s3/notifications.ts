@@ -2,7 +2,7 @@
 import type { Event, NotificationConfiguration, NotificationConfigurationFilter } from "@aws-sdk/client-s3";
 import { deliver } from "../deliveries/index.js";
 import type { Message } from "../deliveries/send.js";
-import { type Bucket, documentOf } from "./buckets.js";
+import { type Bucket, bucketArn, documentOf } from "./buckets.js";
 import type { Call } from "./call.js";
 
 const SUBJECT = "Amazon S3 Notification";
@@ -21,7 +21,7 @@ const KINDS = {
 
 export type EventName = keyof typeof KINDS;
 
-export interface Affected {
+interface Affected {
   key: string;
   size?: number;
   etag?: string;
@@ -71,10 +71,6 @@ function wants({ Events = [], Filter }: Subscriber, { name, key }: Occurrence): 
   return Events.some((event) => names.includes(event)) && (fits(key) || fits(encoded(key)));
 }
 
-function bucketArn({ location }: Call, { metadata }: Bucket): string {
-  return `arn:${location.partition}:s3:::${metadata.name}`;
-}
-
 function toSubscriber(call: Call, bucket: Bucket, { arn, Id }: Subscriber, occurrence: Occurrence): Message {
   const { name, key, size, etag, versionId, sequencer } = occurrence;
   const owner = { principalId: call.location.accountId };
@@ -90,7 +86,7 @@ function toSubscriber(call: Call, bucket: Bucket, { arn, Id }: Subscriber, occur
     s3: {
       s3SchemaVersion: "1.0",
       configurationId: Id,
-      bucket: { name: bucket.metadata.name, ownerIdentity: owner, arn: bucketArn(call, bucket) },
+      bucket: { name: bucket.metadata.name, ownerIdentity: owner, arn: bucketArn(call, bucket.metadata.name) },
       object: { key: encoded(key), size, eTag: etag, versionId, sequencer },
     },
   };
@@ -117,7 +113,7 @@ function toEventBridge(
   return {
     arn: `arn:${partition}:events:${bucket.spec.region}:${accountId}:event-bus/default`,
     body: JSON.stringify(detail),
-    event: { Source: "aws.s3", DetailType, Resources: [bucketArn(call, bucket)] },
+    event: { Source: "aws.s3", DetailType, Resources: [bucketArn(call, bucket.metadata.name)] },
   };
 }
 

@@ -4,7 +4,7 @@ import { encodeKey } from "./wire/address.js";
 
 const MAX_PAGE_SIZE = 1000;
 
-export interface Listing<T> {
+interface Listing<T> {
   prefix?: string;
   delimiter?: string;
   /** The key or common prefix that the last page ended with. */
@@ -16,7 +16,7 @@ export interface Listing<T> {
   resume?: (items: T[]) => T[];
 }
 
-export interface Entry<T> {
+interface Entry<T> {
   /** A key, or without an item a common prefix. */
   name: string;
   item?: T;
@@ -74,7 +74,7 @@ export function pageSize(requested: number | undefined, parameter: string): numb
   return Math.min(requested ?? MAX_PAGE_SIZE, MAX_PAGE_SIZE);
 }
 
-export type KeyEncoder = (text: string | undefined) => string | undefined;
+type KeyEncoder = (text: string | undefined) => string | undefined;
 
 export function keyEncoder(encodingType: string | undefined): KeyEncoder {
   if (encodingType === undefined) return (text) => text;

@@ -1,7 +1,14 @@
 // S3's versioning rules, over a key's list of versions.
 import type { FileHandle } from "node:fs/promises";
 import { type OpenBucket, versioningOf } from "./buckets.js";
-import { NULL_VERSION, type ObjectVersion, type Stamp, timedId, type Version } from "./disk/format.js";
+import {
+  type ChecksumType,
+  NULL_VERSION,
+  type ObjectVersion,
+  type Stamp,
+  timedId,
+  type Version,
+} from "./disk/format.js";
 import { methodNotAllowed, noSuchKey, noSuchVersion } from "./errors.js";
 
 interface VersionAddress {
@@ -17,6 +24,10 @@ export function shownVersionId(bucket: OpenBucket, { versionId }: Stamp): string
 /** S3 reports whole seconds. */
 export function lastModified({ modified }: { modified: number }): Date {
   return new Date(modified - (modified % 1000));
+}
+
+export function checksumTypeOf({ multipart }: ObjectVersion): ChecksumType {
+  return multipart?.checksumType ?? "FULL_OBJECT";
 }
 
 export function currentOf([newest]: Version[]): ObjectVersion | undefined {

@@ -6,7 +6,7 @@ import type { Context } from "../service.js";
 import { invalidRequest, notFound } from "./errors.js";
 import { LAYOUT, type SecretRecord } from "./record.js";
 
-export interface Named {
+interface Named {
   ARN: string;
   Name: string;
 }

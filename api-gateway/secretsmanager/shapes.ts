@@ -5,7 +5,7 @@ import { invalidRequest, notFound } from "./errors.js";
 import { CURRENT, type SecretRecord, type Version, versionAt } from "./record.js";
 import { checkNotDeleted, named } from "./secrets.js";
 
-export interface VersionChoice {
+interface VersionChoice {
   VersionId?: string;
   VersionStage?: string;
 }

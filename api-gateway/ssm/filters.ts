@@ -3,7 +3,7 @@ import { AwsError } from "../errors.js";
 import { asPath, hierarchy, isWithin } from "./names.js";
 import type { Parameter, Version } from "./parameters.js";
 
-export type Filter = (parameter: Parameter, version: Version) => boolean;
+type Filter = (parameter: Parameter, version: Version) => boolean;
 
 /** The first is the default. */
 const OPTIONS = new Map([

@@ -1,18 +1,15 @@
 import type { InvocationResponse, InvocationRequest } from "@aws-sdk/client-lambda";
 import { isJsonObject, type Json } from "../../../crds/json.js";
 import { AwsError } from "../../errors.js";
+import { parsedIfJson } from "../../events/patterns.js";
 import type { Context } from "../../service.js";
 import { invokeLater } from "../events.js";
 import { addressOf, findFunction } from "../functions.js";
 import { invokeFunction } from "../invoke.js";
 
 function parseClientContext(encoded: string): Json {
-  try {
-    const value = JSON.parse(Buffer.from(encoded, "base64").toString()) as Json;
-    if (isJsonObject(value)) return value;
-  } catch {
-    // Refused below.
-  }
+  const value = parsedIfJson(Buffer.from(encoded, "base64").toString());
+  if (isJsonObject(value)) return value;
   throw new AwsError("InvalidRequestContentException", "Client context must be a valid Base64-encoded JSON object.");
 }
 

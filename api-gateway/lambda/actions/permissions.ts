@@ -1,4 +1,4 @@
-// The resource policies of functions and of layer versions. Only a function's URL is guarded by one.
+// The resource policies of functions and of layer versions. A function's guards its URL, and calls by other services.
 import type * as api from "@aws-sdk/client-lambda";
 import type { Request } from "express";
 import { isAccountId } from "../../../crds/accounts.js";

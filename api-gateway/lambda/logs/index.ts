@@ -96,7 +96,7 @@ function parseQuery(body: Buffer): Query | undefined {
   }
 }
 
-export interface FunctionLogRead {
+interface FunctionLogRead {
   /** Whether the function has written to any of the streams that are asked for. */
   hasStreams: boolean;
   answer(): Promise<object>;

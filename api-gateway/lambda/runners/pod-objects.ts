@@ -1,7 +1,7 @@
 // The objects in an account's namespace that make up its runner.
 import { z } from "zod";
 import type { Draft, Secret } from "../../../crds/kube/objects.js";
-import { NETWORK_POLICIES, type Pod, PODS, type Specified } from "../../../crds/kube/workload-objects.js";
+import { type Pod, PODS, type Specified } from "../../../crds/kube/workload-objects.js";
 import { digest } from "../../../crds/names.js";
 import { GROUP } from "../../../crds/schemas/common.js";
 import { encodeSecretData } from "../../../crds/stores/packing.js";
@@ -21,7 +21,7 @@ export const runnerPodsSchema = z.strictObject({
 });
 export type RunnerPods = z.infer<typeof runnerPodsSchema>;
 
-export { NETWORK_POLICIES, type Pod, PODS };
+export { PODS };
 
 const labels = { [RUNNER_LABEL]: "true" };
 

@@ -6,10 +6,21 @@ import type { Logger } from "pino";
 import type { KubeClient } from "../../../crds/kube/client.js";
 import { isConflict, KubeError, unless } from "../../../crds/kube/errors.js";
 import { type Secret, SECRETS } from "../../../crds/kube/objects.js";
+import { NETWORK_POLICIES, type Pod, PODS } from "../../../crds/kube/workload-objects.js";
 import { decodeSecretData } from "../../../crds/stores/packing.js";
 import type { Runner, RunnerAccount, RunnerLauncher } from "./launcher.js";
-import * as objects from "./pod-objects.js";
-import { hasExited, type Pod, PODS, RUNNER_LABEL, RUNNER_NAME, type RunnerPods, troubleOf } from "./pod-objects.js";
+import {
+  hasExited,
+  networkPolicy,
+  podName,
+  RUNNER_LABEL,
+  RUNNER_NAME,
+  RUNNER_PORT,
+  runnerPod,
+  type RunnerPods,
+  tokenSecret,
+  troubleOf,
+} from "./pod-objects.js";
 
 /** Enough to pull the image. */
 const START_WITHIN_MS = 180_000;
@@ -25,7 +36,7 @@ export function listRunnerPods(client: KubeClient): Promise<Pod[]> {
 function urlOf({ metadata, spec, status }: Pod): string | undefined {
   // The address of a pod on the host's network is the node's. No runner is one, whoever made it.
   if (status?.phase !== "Running" || !status.podIP || metadata.deletionTimestamp || spec.hostNetwork) return undefined;
-  return `http://${isIPv6(status.podIP) ? `[${status.podIP}]` : status.podIP}:${objects.RUNNER_PORT}`;
+  return `http://${isIPv6(status.podIP) ? `[${status.podIP}]` : status.podIP}:${RUNNER_PORT}`;
 }
 
 async function answers(url: string): Promise<boolean> {
@@ -60,7 +71,7 @@ export class PodLauncher implements RunnerLauncher {
     const { namespace } = account;
     const secret = await this.secretIn(namespace);
     const { token = "" } = decodeSecretData(secret.data);
-    const name = objects.podName(this.settings, account, secret);
+    const name = podName(this.settings, account, secret);
     return { url: await this.reach(namespace, name, unreachable), token };
   }
 
@@ -98,7 +109,7 @@ export class PodLauncher implements RunnerLauncher {
   }
 
   private async secretIn(namespace: string): Promise<Secret> {
-    const draft = objects.tokenSecret(namespace, randomBytes(32).toString("hex"));
+    const draft = tokenSecret(namespace, randomBytes(32).toString("hex"));
     return (
       (await this.client.get(SECRETS, namespace, RUNNER_NAME)) ??
       (await unless(isConflict, this.client.create(SECRETS, draft))) ??
@@ -111,12 +122,12 @@ export class PodLauncher implements RunnerLauncher {
     const existing = await client.get(PODS, namespace, name);
     if (existing) return existing;
     if (settings.networkPolicy) {
-      await client.apply(objects.NETWORK_POLICIES, objects.networkPolicy(namespace, settings.networkPolicy));
+      await client.apply(NETWORK_POLICIES, networkPolicy(namespace, settings.networkPolicy));
     } else {
-      const outdated = await client.get(objects.NETWORK_POLICIES, namespace, RUNNER_NAME);
-      if (outdated) await client.delete(objects.NETWORK_POLICIES, outdated);
+      const outdated = await client.get(NETWORK_POLICIES, namespace, RUNNER_NAME);
+      if (outdated) await client.delete(NETWORK_POLICIES, outdated);
     }
-    const pod = await unless(isConflict, client.create(PODS, objects.runnerPod(settings, namespace, name)));
+    const pod = await unless(isConflict, client.create(PODS, runnerPod(settings, namespace, name)));
     if (pod) this.log.info({ namespace, pod: name }, "started a runner");
     return pod ?? this.podIn(namespace, name);
   }

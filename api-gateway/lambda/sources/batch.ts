@@ -28,7 +28,7 @@ export function isWanted({ settings }: Mapping, { filtered }: Item): boolean {
 }
 
 /** As on AWS, a report that makes no sense fails the whole batch. */
-export function failuresIn(payload: string, items: Item[]): Item[] {
+function failuresIn(payload: string, items: Item[]): Item[] {
   const answer = parsedIfJson(payload);
   const reported = isJsonObject(answer) ? (answer.batchItemFailures ?? []) : [];
   if (!Array.isArray(reported)) return items;

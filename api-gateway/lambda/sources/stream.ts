@@ -10,7 +10,7 @@ const DEFAULT_BATCH_SIZE = 100;
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 30_000;
 
-export interface Position {
+interface Position {
   /** The last sequence number that has been dealt with. */
   after?: string;
   /** Of a batch that has failed: how many records it has, how often it has failed, and when to try again. */

@@ -1,4 +1,4 @@
-// HTTP as a function URL's handler sees it: payload format 2.0.
+// HTTP as a handler behind a function URL or an API sees it: events in payload format 2.0, and replies in 1.0 or 2.0.
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import type { Request, Response } from "express";
 import { z } from "zod";
@@ -18,7 +18,7 @@ const responseSchema = z.object({
   isBase64Encoded: z.boolean().nullish(),
 });
 
-export interface Call {
+interface Call {
   urlId: string;
   /** What follows the function's URL. */
   path: string;

@@ -5,7 +5,15 @@ import { isRegion } from "../../../operator/engine/regions.js";
 import { unsupported } from "../../errors.js";
 import { page } from "../../protocols/paging.js";
 import { aclsWithEnforcedOwnership, isPublicAcl, ownerOf, requestedGrants } from "../acl.js";
-import { type BucketSpec, getBucket, openBucket, storeSpec, versioningOf, withDocument } from "../buckets.js";
+import {
+  bucketArn,
+  type BucketSpec,
+  getBucket,
+  openBucket,
+  storeSpec,
+  versioningOf,
+  withDocument,
+} from "../buckets.js";
 import type { Call, Input } from "../call.js";
 import { OWNERSHIPS } from "../configuration-rules.js";
 import { removeTree } from "../disk/files.js";
@@ -22,10 +30,6 @@ const BLOCK_ALL = {
   BlockPublicPolicy: true,
   RestrictPublicBuckets: true,
 };
-
-function arnOf(name: string, { location }: Call): string {
-  return `arn:${location.partition}:s3:::${name}`;
-}
 
 function regionFor(constraint: string | undefined, { location }: Call): string {
   const region = constraint === "EU" ? "eu-west-1" : constraint || CLASSIC_REGION;
@@ -79,7 +83,7 @@ export async function createBucket(input: Input<api.CreateBucketRequest>, call: 
       throw new S3Error("BucketAlreadyOwnedByYou", message, 409, { fields });
     }
   }
-  return { Location: `/${name}`, BucketArn: arnOf(name, call) };
+  return { Location: `/${name}`, BucketArn: bucketArn(call, name) };
 }
 
 export async function deleteBucket({ Bucket }: Input<api.DeleteBucketRequest>, call: Call): Promise<void> {
@@ -99,7 +103,7 @@ export async function deleteBucket({ Bucket }: Input<api.DeleteBucketRequest>, c
 
 export async function headBucket({ Bucket }: Input<api.HeadBucketRequest>, call: Call): Promise<api.HeadBucketOutput> {
   const { spec } = await getBucket(call, Bucket);
-  return { BucketRegion: spec.region, BucketArn: arnOf(Bucket, call), AccessPointAlias: false };
+  return { BucketRegion: spec.region, BucketArn: bucketArn(call, Bucket), AccessPointAlias: false };
 }
 
 export async function getBucketLocation(
@@ -124,7 +128,7 @@ export async function listBuckets(input: api.ListBucketsRequest, call: Call): Pr
       Name: name,
       CreationDate: new Date(creationTimestamp),
       BucketRegion: spec.region,
-      BucketArn: arnOf(name, call),
+      BucketArn: bucketArn(call, name),
     }));
   const listed = page(buckets, ContinuationToken, { keyOf: ({ Name }) => Name, size, errorCode: "InvalidArgument" });
   return { Buckets: listed.items, ContinuationToken: listed.NextToken, Owner: ownerOf(call), Prefix };

@@ -3,7 +3,7 @@ import { page } from "../../protocols/paging.js";
 import { changeBucket, documentOf, getBucket, withDocument } from "../buckets.js";
 import type { Action, Call } from "../call.js";
 import { type Configuration, CONFIGURATION_LISTS, CONFIGURATIONS } from "../configurations.js";
-import { invalidArgument, S3Error } from "../errors.js";
+import { invalidArgument, missingBody, S3Error } from "../errors.js";
 import { sendTestEvents } from "../notifications.js";
 
 type Request = Record<string, unknown> & { Bucket: string };
@@ -23,7 +23,7 @@ function actionsFor(subresource: string, configuration: Configuration): Record<s
     },
     async [`Put${operations}`](input: Request, call: Call) {
       const document = input[member];
-      if (!document) throw new S3Error("MissingRequestBodyError", "Request Body is empty");
+      if (!document) throw missingBody();
       const before =
         subresource === "notification" && !input.SkipDestinationValidation && (await getBucket(call, input.Bucket));
       const changed = await changeBucket(call, input.Bucket, (bucket) =>

@@ -7,7 +7,7 @@ import type { ObjectVersion } from "../disk/format.js";
 import { invalidArgument, invalidRequest } from "../errors.js";
 import { pageSize } from "../paging.js";
 import { type ByteRange, lengthOf, parseRange, rangeOfPart } from "../ranges.js";
-import { findVersion, lastModified, openVersion, shownVersionId } from "../versions.js";
+import { checksumTypeOf, findVersion, lastModified, openVersion, shownVersionId } from "../versions.js";
 import type { Output } from "../wire/output.js";
 import { asHeaderValue } from "../wire/request.js";
 
@@ -47,7 +47,7 @@ function checksumOf({ ChecksumMode, PartNumber }: Request, version: ObjectVersio
   const { multipart, size } = version;
   const ofPart = PartNumber === undefined ? undefined : multipart?.parts[PartNumber - 1]?.checksum;
   const checksum = ofPart ?? (length === size ? version.checksum : undefined);
-  return checksum ? { ...checksumMember(checksum), ChecksumType: multipart?.checksumType ?? "FULL_OBJECT" } : {};
+  return checksum ? { ...checksumMember(checksum), ChecksumType: checksumTypeOf(version) } : {};
 }
 
 function describe(input: Request, bucket: OpenBucket, version: ObjectVersion, call: Call): [Output, ByteRange?] {
@@ -114,12 +114,12 @@ export async function getObjectAttributes(input: Input<api.GetObjectAttributesRe
   }
   const bucket = await openBucket(call, input.Bucket);
   const version = await findVersion(bucket, { key: input.Key, versionId: input.VersionId });
-  const { checksum, multipart, storage } = version;
+  const { checksum, storage } = version;
   const attributes = {
     ETag: unquoted(version.etag),
     Checksum: {
       ...checksumMember({ ...checksum, value: checksum.value.replace(/-\d+$/, "") }),
-      ChecksumType: multipart?.checksumType ?? "FULL_OBJECT",
+      ChecksumType: checksumTypeOf(version),
     },
     ObjectParts: describeParts(version, input),
     StorageClass: storage.StorageClass ?? "STANDARD",

@@ -6,11 +6,11 @@ import type { Call, Input } from "../call.js";
 import { NULL_VERSION, type ObjectVersion, timeOf, type Version } from "../disk/format.js";
 import { invalidArgument } from "../errors.js";
 import { describePage, keyEncoder, listPage, type Page, pageSize } from "../paging.js";
-import { currentOf, lastModified } from "../versions.js";
+import { checksumTypeOf, currentOf, lastModified } from "../versions.js";
 
 type Request = Input<api.ListObjectsRequest>;
 
-function describeObject(version: ObjectVersion): Omit<api._Object, "StorageClass"> & { StorageClass: never } {
+function describeListed(version: ObjectVersion): Omit<api._Object, "StorageClass"> & { StorageClass: never } {
   return {
     LastModified: lastModified(version),
     ETag: version.etag,
@@ -18,7 +18,7 @@ function describeObject(version: ObjectVersion): Omit<api._Object, "StorageClass
     // The SDK's types allow a version only the standard class.
     StorageClass: (version.storage.StorageClass ?? "STANDARD") as never,
     ChecksumAlgorithm: [version.checksum.algorithm],
-    ChecksumType: version.multipart?.checksumType ?? "FULL_OBJECT",
+    ChecksumType: checksumTypeOf(version),
   };
 }
 
@@ -36,7 +36,7 @@ async function listCurrent(
     ...{ prefix, delimiter, marker, size },
     itemsOf: async (key) => [currentOf(await keys.versions(key))].filter((version) => version !== undefined),
   });
-  const Contents = page.items.map(({ key, item }) => ({ ...describeObject(item), Key: encode(key), Owner }));
+  const Contents = page.items.map(({ key, item }) => ({ ...describeListed(item), Key: encode(key), Owner }));
   return [{ ...describePage(input, page), Name: Bucket, MaxKeys: size, Contents }, page];
 }
 
@@ -95,7 +95,7 @@ export async function listObjectVersions(
   for (const { key, item } of page.items) {
     const identity = { Key: encode(key), VersionId: item.versionId, IsLatest: item.IsLatest, Owner };
     if (item.deleteMarker) DeleteMarkers.push({ ...identity, LastModified: lastModified(item) });
-    else Versions.push({ ...identity, ...describeObject(item) });
+    else Versions.push({ ...identity, ...describeListed(item) });
   }
   return {
     ...describePage(input, page),

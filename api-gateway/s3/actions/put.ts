@@ -6,7 +6,7 @@ import { checkWrite, type WriteConditions } from "../conditions.js";
 import { describeObject } from "../description.js";
 import type { NewObject, ObjectVersion } from "../disk/format.js";
 import { type EventName, notify } from "../notifications.js";
-import { currentOf, pushVersion, shownVersionId } from "../versions.js";
+import { checksumTypeOf, currentOf, pushVersion, shownVersionId } from "../versions.js";
 
 /** Of one upload, copy or part. */
 export const MAX_BODY_BYTES = 5 * 1024 ** 3;
@@ -24,11 +24,11 @@ export async function commitObject(
 
 /** What every operation that writes an object reports of it. */
 export function describeWritten(bucket: OpenBucket, version: ObjectVersion): api.PutObjectOutput {
-  const { storage, etag, checksum, multipart } = version;
+  const { storage, etag, checksum } = version;
   return {
     ...{ ...storage, ...checksumMember(checksum) },
     ETag: etag,
-    ChecksumType: multipart?.checksumType ?? "FULL_OBJECT",
+    ChecksumType: checksumTypeOf(version),
     VersionId: shownVersionId(bucket, version),
   };
 }

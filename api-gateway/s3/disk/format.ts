@@ -76,7 +76,7 @@ export interface NewObject extends Description, Content {
 }
 
 export type ObjectVersion = Stamp & NewObject & { deleteMarker?: undefined };
-export type DeleteMarker = Stamp & { deleteMarker: true };
+type DeleteMarker = Stamp & { deleteMarker: true };
 export type Version = ObjectVersion | DeleteMarker;
 
 export interface KeyRecord {

@@ -35,11 +35,15 @@ export function splitOnce(text: string, separator: string): [string, string] {
   return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + separator.length)];
 }
 
+function invalidUri(): S3Error {
+  return new S3Error("InvalidURI", "Couldn't parse the specified URI.");
+}
+
 function decode(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
-    throw new S3Error("InvalidURI", "Couldn't parse the specified URI.");
+    throw invalidUri();
   }
 }
 
@@ -54,7 +58,7 @@ export function checkKeyLength(key: string): void {
 /** The key is empty for a request to a bucket, and both are for one to the service. */
 export function parsePath(path: string, hostedBucket?: string): { bucket: string; key: string } {
   const [bucket, key] = hostedBucket ? [hostedBucket, path.slice(1)] : splitOnce(path.slice(1), "/");
-  if (!path.startsWith("/") || (key && !bucket)) throw new S3Error("InvalidURI", "Couldn't parse the specified URI.");
+  if (!path.startsWith("/") || (key && !bucket)) throw invalidUri();
   const address = { bucket: decode(bucket), key: decode(key) };
   checkKeyLength(address.key);
   return address;

@@ -1,6 +1,6 @@
 // Reads a request into the input shape of its operation.
 import type { NormalizedSchema } from "@smithy/core/schema";
-import { invalidArgument, S3Error } from "../errors.js";
+import { invalidArgument, missingBody } from "../errors.js";
 import { decodeDocument } from "./documents.js";
 import type { Payload } from "./payload.js";
 import type { S3Request } from "./request.js";
@@ -32,8 +32,6 @@ export async function readInput(schema: NormalizedSchema, request: S3Request, pa
   if (!name || !body || body.isBlobSchema()) return input;
   const text = await payload.text();
   if (text) return { ...input, [name]: body.isStructSchema() ? decodeDocument(body, text) : text };
-  if (requiredMembersOf(schema).some(([required]) => required === name)) {
-    throw new S3Error("MissingRequestBodyError", "Request Body is empty");
-  }
+  if (requiredMembersOf(schema).some(([required]) => required === name)) throw missingBody();
   return input;
 }

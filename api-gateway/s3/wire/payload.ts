@@ -9,7 +9,7 @@ import type { S3Request } from "./request.js";
 /** Room for a batch delete of 1,000 long keys, or the list of 10,000 parts. */
 const MAX_DOCUMENT_BYTES = 8 * 1024 * 1024;
 
-export function isAwsChunked(headers: Map<string, string>): boolean {
+function isAwsChunked(headers: Map<string, string>): boolean {
   return (
     (headers.get("x-amz-content-sha256") ?? "").startsWith("STREAMING-") ||
     (headers.has("x-amz-decoded-content-length") && (headers.get("content-encoding") ?? "").includes("aws-chunked"))
