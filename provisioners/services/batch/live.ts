@@ -8,15 +8,19 @@ const batch = service("batch", () => import("@aws-sdk/client-batch"), "Batch");
 
 const NO_JOBS = "No jobs run.";
 
+/** Templates give it in any case. */
+const stateOf = ({ text }: Call<Batch>): "DISABLED" | "ENABLED" =>
+  text("State")?.toUpperCase() === "DISABLED" ? "DISABLED" : "ENABLED";
+
 const ComputeEnvironment = declare(batch, {
   read: async ({ api, resource }) =>
     (await api.describeComputeEnvironments({ computeEnvironments: [resource.name] })).computeEnvironments?.[0],
   isFussy: true,
-  create: ({ send, resource, text }) =>
-    send("createComputeEnvironment", {
-      computeEnvironmentName: resource.name,
-      state: text("State")?.toUpperCase() === "DISABLED" ? "DISABLED" : "ENABLED",
-      type: text("Type")?.toUpperCase() === "MANAGED" ? "MANAGED" : "UNMANAGED",
+  create: (call) =>
+    call.send("createComputeEnvironment", {
+      computeEnvironmentName: call.resource.name,
+      state: stateOf(call),
+      type: call.text("Type")?.toUpperCase() === "MANAGED" ? "MANAGED" : "UNMANAGED",
     }),
   update: ({ send, id, properties }) =>
     send("updateComputeEnvironment", { computeEnvironment: id }, { from: only(properties, ["State", "ServiceRole"]) }),
@@ -30,11 +34,7 @@ const ComputeEnvironment = declare(batch, {
 const JobQueue = declare(batch, {
   read: async ({ api, resource }) => (await api.describeJobQueues({ jobQueues: [resource.name] })).jobQueues?.[0],
   isFussy: true,
-  create: ({ send, resource, text }) =>
-    send("createJobQueue", {
-      jobQueueName: resource.name,
-      state: text("State") === "DISABLED" ? "DISABLED" : "ENABLED",
-    }),
+  create: (call) => call.send("createJobQueue", { jobQueueName: call.resource.name, state: stateOf(call) }),
   update: ({ send, id }) => send("updateJobQueue", { jobQueue: id }),
   delete: ({ api, id }) => api.deleteJobQueue({ jobQueue: id }),
   taggedAs: ({ id }) => id,
