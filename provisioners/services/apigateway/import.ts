@@ -7,7 +7,7 @@ import { afterLast } from "../../registry/rules.js";
 import { asMap, asText } from "../../registry/values.js";
 import { allItems } from "./api.js";
 import { putMethod, putMethodParts } from "./methods.js";
-import type { Definition, Operation } from "./openapi.js";
+import { type Definition, inCapitals, type Operation } from "./openapi.js";
 
 type Api = Addressed<APIGateway>;
 
@@ -29,7 +29,7 @@ function integrationOf({ httpMethod = null, responses, type, ...rest }: JsonObje
   }));
   return {
     ...rest,
-    type: asText(type)?.toUpperCase() ?? null,
+    type: inCapitals(type),
     IntegrationHttpMethod: httpMethod,
     IntegrationResponses,
   };
@@ -75,7 +75,7 @@ async function addParts(call: Api, definition: Definition, ids: Map<string, stri
     const from = {
       identitySource: `method.request.header.${asText(header) ?? "Authorization"}`,
       ...rest,
-      type: asText(type)?.toUpperCase() ?? null,
+      type: inCapitals(type),
     };
     authorizers.set(name, await send("createAuthorizer", { restApiId, name }, { from }));
   }

@@ -32,6 +32,9 @@ export interface Definition {
   extension: (name: string) => Json | undefined;
 }
 
+/** A definition gives its types in any case, and the APIs take them in capitals. */
+export const inCapitals = (value: Json | undefined): Json => asText(value)?.toUpperCase() ?? null;
+
 async function documentOf(
   { connection, target }: Call<unknown>,
   properties: JsonObject,

@@ -1,13 +1,13 @@
 // Makes an HTTP API's routes, integrations and authorizers of its OpenAPI definition, or of its quick-create target.
 import type { ApiGatewayV2, Route } from "@aws-sdk/client-apigatewayv2";
-import type { Json, JsonObject } from "../../../crds/json.js";
+import type { JsonObject } from "../../../crds/json.js";
 import { allPages } from "../../../crds/pages.js";
 import type { Call } from "../../backend/call.js";
 import type { Addressed } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { afterLast } from "../../registry/rules.js";
-import { asText, textAt, textsIn } from "../../registry/values.js";
-import { type Definition, definitionIn, type Operation } from "../apigateway/openapi.js";
+import { textAt, textsIn } from "../../registry/values.js";
+import { type Definition, definitionIn, inCapitals, type Operation } from "../apigateway/openapi.js";
 
 type Api = Addressed<ApiGatewayV2>;
 
@@ -49,14 +49,12 @@ async function removeRoutes({ api, id: ApiId }: Api, keys: string[]): Promise<vo
   }
 }
 
-const upper = (value: Json | undefined): Json => asText(value)?.toUpperCase() ?? null;
-
 async function addRoutes({ api, send, id: ApiId }: Api, { operations, authorizers }: Definition): Promise<void> {
   const made = new Map<string | undefined, { AuthorizerId?: string; AuthorizerType?: string }>();
   for (const [Name, { type, identitySource, ...rest }] of authorizers) {
     const from = {
       ...rest,
-      AuthorizerType: upper(type),
+      AuthorizerType: inCapitals(type),
       IdentitySource: textsIn(identitySource).flatMap((one) => one.split(/,\s*/)),
     };
     made.set(Name, await send("createAuthorizer", { ApiId, Name }, { from }));
@@ -70,7 +68,7 @@ async function addRoutes({ api, send, id: ApiId }: Api, { operations, authorizer
       timeoutInMillis = null,
     } = operation.integration ?? {};
     const from = {
-      IntegrationType: upper(type),
+      IntegrationType: inCapitals(type),
       IntegrationUri: uri,
       CredentialsArn: credentials,
       payloadFormatVersion,

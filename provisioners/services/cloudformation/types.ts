@@ -1,5 +1,6 @@
 import { generatedName } from "../../registry/generated-names.js";
 import type { Resource, ServiceOverrides } from "../../registry/override.js";
+import { byName } from "../../registry/rules.js";
 import { sameValue } from "../../registry/values.js";
 
 const stackArn = (r: Resource): string => r.arnOf("cloudformation", `stack/${r.name}/${r.id}`);
@@ -8,12 +9,12 @@ const stackArn = (r: Resource): string => r.arnOf("cloudformation", `stack/${r.n
 export const cloudFormation: ServiceOverrides = {
   CustomResource: {
     attributePattern: /^/,
-    ref: (r) => r.name,
+    ref: byName,
     mayReplaceItself: true,
     updateRefusal: (before, after) =>
       sameValue(before.ServiceToken, after.ServiceToken) ? undefined : "Modifying service token is not allowed.",
   },
-  Macro: { naming: { scope: [] }, ref: (r) => r.name, note: false },
+  Macro: { naming: { scope: [] }, ref: byName, note: false },
   Stack: {
     naming: { generate: generatedName({ maxLength: 128, letters: "upper", randomLength: 13 }) },
     attributePattern: /^Outputs\../,

@@ -6,7 +6,7 @@ import { service } from "../../backend/service.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { textAt } from "../../registry/values.js";
 
-export const cloudWatch = service("monitoring", () => import("@aws-sdk/client-cloudwatch"), "CloudWatch");
+const cloudWatch = service("monitoring", () => import("@aws-sdk/client-cloudwatch"), "CloudWatch");
 
 /** The properties that moto keeps. */
 const STORED = [

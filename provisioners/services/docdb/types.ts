@@ -1,6 +1,6 @@
 import type { ServiceOverrides } from "../../registry/override.js";
 import { byName } from "../../registry/rules.js";
-import { clusterSnapshot, databaseHost, databaseNaming, databaseResourceId, groupNaming } from "../rds/databases.js";
+import { clusterAttributes, clusterSnapshot, databaseHost, databaseNaming, groupNaming } from "../rds/databases.js";
 
 const PORT = "27017";
 
@@ -10,12 +10,7 @@ export const docDb: ServiceOverrides = {
     replacement: { EngineVersion: "Never" },
     snapshot: clusterSnapshot,
     ref: byName,
-    attributes: (r) => ({
-      ClusterResourceId: databaseResourceId(r, "cluster"),
-      Endpoint: databaseHost(r, "docdb", "cluster-"),
-      ReadEndpoint: databaseHost(r, "docdb", "cluster-ro-"),
-      Port: r.text("Port", PORT),
-    }),
+    attributes: (r) => ({ ...clusterAttributes(r, "docdb"), Port: r.text("Port", PORT) }),
   },
   DBClusterParameterGroup: { naming: groupNaming },
   DBInstance: { naming: databaseNaming, attributes: (r) => ({ Endpoint: databaseHost(r, "docdb"), Port: PORT }) },

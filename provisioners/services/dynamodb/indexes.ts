@@ -1,11 +1,9 @@
 // What an update may do to a table's global secondary indexes.
 import type { TableDescription } from "@aws-sdk/client-dynamodb";
 import type { Json, JsonObject } from "../../../crds/json.js";
+import { only } from "../../backend/values.js";
 import { handlerError } from "../../live/errors.js";
 import { objectsIn, sameValue, textAt } from "../../registry/values.js";
-
-const pick = (index: JsonObject, names: string[]): JsonObject =>
-  Object.fromEntries(Object.entries(index).filter(([name]) => names.includes(name)));
 
 function layoutOf(index: JsonObject): Json {
   const { NonKeyAttributes, ProjectionType = "" } = (index.Projection ?? {}) as JsonObject;
@@ -33,8 +31,8 @@ export function indexUpdates(table: TableDescription, previous: JsonObject[], wa
   return [
     ...kept
       .filter((index) => !sameValue(index, twinIn(previous, index)))
-      .map((index) => ({ Update: pick(index, ["IndexName", "ProvisionedThroughput", "WarmThroughput"]) })),
-    ...deleted.map((index) => ({ Delete: pick(index, ["IndexName"]) })),
+      .map((index) => ({ Update: only(index, ["IndexName", "ProvisionedThroughput", "WarmThroughput"]) })),
+    ...deleted.map((index) => ({ Delete: only(index, ["IndexName"]) })),
     ...created.map((index) => ({ Create: index })),
   ];
 }

@@ -25,7 +25,7 @@ export function checkSuccess({ Unsuccessful: [failure] = [] }: { Unsuccessful?: 
 
 export function tagging<State>(
   idOf: (found: Found<EC2, State>) => string | undefined = ({ id }) => id,
-): Declaration<EC2, State>["tags"] {
+): NonNullable<Declaration<EC2, State>["tags"]> {
   const on = (found: Found<EC2, State>): { Resources: string[] } => ({ Resources: [idOf(found) ?? ""] });
   return {
     add: (found, tags) => found.api.createTags({ ...on(found), Tags: toTagList(tags) }),

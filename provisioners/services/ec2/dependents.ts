@@ -17,7 +17,7 @@ export function instancesOf(api: EC2, InstanceIds?: string[]): Promise<Instance[
   });
 }
 
-function violation(kind: string, id: string): Error {
+export function dependencyViolation(kind: string, id: string): Error {
   return refused("DependencyViolation", `The ${kind} '${id}' has dependencies and cannot be deleted.`);
 }
 
@@ -41,7 +41,7 @@ export async function checkSubnetIsUnused(api: EC2, id: string): Promise<void> {
       if (instance) return isRunningOrStopped(instance);
       return !judgedByHolder.includes(NetworkInterfaceId) && Description !== TASK_INTERFACE;
     });
-  if (isInUse) throw violation("subnet", id);
+  if (isInUse) throw dependencyViolation("subnet", id);
 }
 
 export async function checkVpcIsUnused(api: EC2, id: string): Promise<void> {
@@ -58,7 +58,7 @@ export async function checkVpcIsUnused(api: EC2, id: string): Promise<void> {
     gateways.InternetGateways?.length,
     endpoints.VpcEndpoints?.some((endpoint) => endpoint.VpcId === id && isStanding(endpoint)),
   ].some(Boolean);
-  if (isInUse) throw violation("vpc", id);
+  if (isInUse) throw dependencyViolation("vpc", id);
 }
 
 /** An Auto Scaling group's instances do not count: on AWS an update may have replaced them, and here none does. */

@@ -104,8 +104,8 @@ export const LaunchTemplate = declare<EC2, Template>(ec2, {
     const tagsIn = ({ TagSpecifications }: JsonObject): Record<string, string> =>
       fromTagList(objectsIn(TagSpecifications).flatMap(({ Tags }) => objectsIn(Tags)));
     const [dropped, wanted] = [droppedKeys(tagsIn(previous), tagsIn(properties)), tagsIn(properties)];
-    if (dropped.length > 0) await tagging<Template>()?.remove(change, dropped);
-    if (Object.keys(wanted).length > 0) await tagging<Template>()?.add(change, wanted);
+    if (dropped.length > 0) await tagging<Template>().remove(change, dropped);
+    if (Object.keys(wanted).length > 0) await tagging<Template>().add(change, wanted);
   },
   updatesWhole: true,
   delete: ({ api, id }) => api.deleteLaunchTemplate({ LaunchTemplateId: id }),

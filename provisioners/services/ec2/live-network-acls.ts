@@ -1,9 +1,9 @@
 import type { EC2, NetworkAcl as Acl, NetworkAclAssociation } from "@aws-sdk/client-ec2";
 import type { Call } from "../../backend/call.js";
 import { declare } from "../../backend/provisioner.js";
-import { refused } from "../../live/errors.js";
 import { isTrue } from "../../registry/values.js";
 import { ec2, marked, nameless, where } from "./api.js";
+import { dependencyViolation } from "./dependents.js";
 
 const lists = nameless<Acl>(
   async (api, NetworkAclIds) => (await api.describeNetworkAcls({ NetworkAclIds })).NetworkAcls,
@@ -14,8 +14,7 @@ export const NetworkAcl = declare(ec2, {
   ...lists,
   create: async (call) => (await call.send("createNetworkAcl", marked(call, "network-acl"))).NetworkAcl?.NetworkAclId,
   async delete({ api, id, current }) {
-    if (current.Associations?.length)
-      throw refused("DependencyViolation", `The networkAcl '${id}' has dependencies and cannot be deleted.`);
+    if (current.Associations?.length) throw dependencyViolation("networkAcl", id);
     await api.deleteNetworkAcl({ NetworkAclId: id });
   },
 });

@@ -14,8 +14,18 @@ function host(r: Resource, role: string, name = r.name): string {
   return `${name}.${r.random.text("lower", 6)}.${role}.${r.region}.cache.${r.urlSuffix}`;
 }
 
-function endpoint(attribute: string, address: string, portNumber: string): JsonObject {
+export function endpoint(attribute: string, address: string, portNumber: string): JsonObject {
   return { [`${attribute}.Address`]: address, [`${attribute}.Port`]: portNumber };
+}
+
+/** The lists of a replication group that has one replica. */
+export function readEndpoints(address: string, portNumber: string): JsonObject {
+  return {
+    "ReadEndPoint.Addresses": `[${address}]`,
+    "ReadEndPoint.AddressesList": [address],
+    "ReadEndPoint.Ports": `[${portNumber}]`,
+    "ReadEndPoint.PortsList": [portNumber],
+  };
 }
 
 function groupEndpoints(r: Resource): JsonObject {
@@ -24,10 +34,7 @@ function groupEndpoints(r: Resource): JsonObject {
     ...endpoint("ConfigurationEndPoint", host(r, "clustercfg"), port(r)),
     ...endpoint("PrimaryEndPoint", host(r, "ng.0001"), port(r)),
     ...endpoint("ReaderEndPoint", host(r, "ng.0001", `${r.name}-ro`), port(r)),
-    "ReadEndPoint.Addresses": `[${replica}]`,
-    "ReadEndPoint.AddressesList": [replica],
-    "ReadEndPoint.Ports": `[${port(r)}]`,
-    "ReadEndPoint.PortsList": [port(r)],
+    ...readEndpoints(replica, port(r)),
   };
 }
 

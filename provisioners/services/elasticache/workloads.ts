@@ -1,8 +1,8 @@
-import type { JsonObject } from "../../../crds/json.js";
 import { textAt } from "../../registry/values.js";
 import { engineNamed, ENGINES } from "../../workloads/engines.js";
 import { extended, serverPlan } from "../../workloads/server.js";
 import { askedFor, type Plan, type Site, type Workload } from "../../workloads/workload.js";
+import { endpoint, readEndpoints } from "./types.js";
 
 const WITHOUT_EFFECT = [
   "CacheParameterGroupName",
@@ -26,12 +26,9 @@ async function cache(
   const engine = engineNamed(given);
   if (engine !== "valkey" && engine !== "memcached") return `There is no server for the engine ${given}.`;
   const port = textAt(properties, "Port") ?? String(ENGINES[engine].port);
-  const pairs = endpoints.flatMap((name) => [
-    [`${name}.Address`, site.host],
-    [`${name}.Port`, port],
-  ]);
+  const pairs = endpoints.flatMap((name) => Object.entries(endpoint(name, site.host, port)));
   const plan = await serverPlan(site, engine, { password: textAt(properties, "AuthToken") }, Number(port));
-  const attributes = Object.fromEntries(pairs) as JsonObject;
+  const attributes = Object.fromEntries(pairs);
   return extended(
     extended(plan, { attributes, ignored: askedFor(properties, WITHOUT_EFFECT), applies: ["AuthToken"] }),
     more(port),
@@ -44,12 +41,7 @@ function replicationGroup(site: Site): Promise<Plan | string> {
     Number(target.properties.NumNodeGroups) > 1 ||
     textAt(target.properties, "ClusterMode")?.toLowerCase() === "enabled";
   return cache(site, ["ConfigurationEndPoint", "PrimaryEndPoint", "ReaderEndPoint"], (port) => ({
-    attributes: {
-      "ReadEndPoint.Addresses": `[${host}]`,
-      "ReadEndPoint.AddressesList": [host],
-      "ReadEndPoint.Ports": `[${port}]`,
-      "ReadEndPoint.PortsList": [port],
-    },
+    attributes: readEndpoints(host, port),
     notes: isSharded ? [`${NO_CLUSTER_MODE}.`] : [],
   }));
 }

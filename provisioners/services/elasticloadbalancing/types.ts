@@ -2,7 +2,8 @@ import { generatedName } from "../../registry/generated-names.js";
 import type { Resource, ServiceOverrides } from "../../registry/override.js";
 import { hostedZoneId, whenAddedOrRemoved } from "../../registry/rules.js";
 
-function dnsName(r: Resource): string {
+/** An application load balancer's has the same form. */
+export function classicDnsName(r: Resource): string {
   const prefix = r.text("Scheme") === "internal" ? "internal-" : "";
   return `${prefix}${r.name}-${r.random.text("digits", 10)}.${r.region}.elb.${r.urlSuffix}`;
 }
@@ -16,8 +17,8 @@ export const elasticLoadBalancing: ServiceOverrides = {
       Subnets: whenAddedOrRemoved("Subnets"),
     },
     attributes: (r) => ({
-      DNSName: dnsName(r),
-      CanonicalHostedZoneName: dnsName(r),
+      DNSName: classicDnsName(r),
+      CanonicalHostedZoneName: classicDnsName(r),
       CanonicalHostedZoneNameID: hostedZoneId("elb", r.region),
       "SourceSecurityGroup.GroupName": `default_elb_${r.id}`,
       "SourceSecurityGroup.OwnerAlias": r.accountId,

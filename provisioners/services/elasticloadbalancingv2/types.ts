@@ -2,6 +2,7 @@ import { generatedName } from "../../registry/generated-names.js";
 import type { Naming, Resource, ServiceOverrides } from "../../registry/override.js";
 import { hostedZoneId } from "../../registry/rules.js";
 import { own } from "../../registry/values.js";
+import { classicDnsName } from "../elasticloadbalancing/types.js";
 
 const KINDS: Record<string, string> = { application: "app", network: "net", gateway: "gwy" };
 
@@ -11,9 +12,7 @@ const kind = (r: Resource): string => own(KINDS, r.text("Type")) ?? "app";
 const fullName = (r: Resource): string => `${kind(r)}/${r.name}/${r.id}`;
 
 function dnsName(r: Resource): string {
-  if (kind(r) !== "app") return r.host(`${r.name}-${r.id}.elb`);
-  const prefix = r.text("Scheme") === "internal" ? "internal-" : "";
-  return `${prefix}${r.name}-${r.random.text("digits", 10)}.${r.region}.elb.${r.urlSuffix}`;
+  return kind(r) === "app" ? classicDnsName(r) : r.host(`${r.name}-${r.id}.elb`);
 }
 
 /** A child's ARN repeats its parent's path. */

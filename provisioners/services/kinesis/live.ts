@@ -7,7 +7,7 @@ import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
 import { textsIn } from "../../registry/values.js";
 
-export const kinesis = service("kinesis", () => import("@aws-sdk/client-kinesis"), "Kinesis");
+const kinesis = service("kinesis", () => import("@aws-sdk/client-kinesis"), "Kinesis");
 
 type StreamChange = Change<Kinesis, StreamDescriptionSummary>;
 

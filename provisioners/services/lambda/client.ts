@@ -23,7 +23,7 @@ export function ifFound<T>(call: Promise<T>): Promise<T | undefined> {
   return ignoring(["ResourceNotFoundException"], call);
 }
 
-/** For deleting: a name that Lambda refuses is one under which nothing was made. */
+/** For reading and deleting: a name that Lambda refuses is one under which nothing was made. */
 export function ifMade<T>(call: Promise<T>): Promise<T | undefined> {
   const refusals = ["ValidationException", "InvalidParameterValueException", "AccessDeniedException"];
   return ignoring(["ResourceNotFoundException", ...refusals], call);

@@ -1,8 +1,6 @@
 import type { FunctionEventInvokeConfig, PutFunctionEventInvokeConfigRequest } from "@aws-sdk/client-lambda";
-import { describeResource } from "../../recorded/resource.js";
-import { typeModel } from "../../registry/type-model.js";
 import { deadEnds, inertNote } from "./notes.js";
-import { partProvisioner } from "./part.js";
+import { partProvisioner, resourceOf } from "./part.js";
 
 const DESTINATIONS = ["OnSuccess", "OnFailure"].map((outcome) => `DestinationConfig.${outcome}.Destination`);
 
@@ -13,7 +11,7 @@ export const eventInvokeConfig = partProvisioner<PutFunctionEventInvokeConfigReq
   remove: (lambda, properties) => lambda.deleteFunctionEventInvokeConfig(properties),
   readable: ["DestinationConfig", "MaximumEventAgeInSeconds", "MaximumRetryAttempts"],
   describe: (_made, target, connection) => ({
-    physicalId: describeResource(target, typeModel(target.type)).ref,
+    physicalId: resourceOf(target).ref,
     attributes: {},
     note: inertNote(target.properties, deadEnds(connection, target.properties, DESTINATIONS)),
   }),

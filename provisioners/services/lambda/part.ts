@@ -4,10 +4,13 @@ import { only } from "../../backend/values.js";
 import type { Connection } from "../../live/connection.js";
 import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
+import { describeResource } from "../../recorded/resource.js";
+import type { Resource } from "../../registry/override.js";
+import { typeModel } from "../../registry/type-model.js";
 import { ifFound, ifMade, ownersClient } from "./client.js";
 
 /** `Properties` is the template's view of the part, and `Made` Lambda's. */
-export interface Part<Properties, Made> {
+interface Part<Properties, Made> {
   /** The one that the target has made. */
   find(lambda: Lambda, properties: Properties, target: Target): Promise<Made | undefined>;
   create(lambda: Lambda, properties: Properties, target: Target): Promise<Made>;
@@ -17,6 +20,10 @@ export interface Part<Properties, Made> {
   /** The properties that `find` gives back as they were written. */
   readable?: string[];
   describe(made: Made, target: Target, connection: Connection): Provisioned;
+}
+
+export function resourceOf(target: Target): Resource {
+  return describeResource(target, typeModel(target.type));
 }
 
 export function partProvisioner<Properties, Made>(

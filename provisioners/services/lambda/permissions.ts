@@ -1,13 +1,6 @@
 import type { AddLayerVersionPermissionRequest, AddPermissionRequest } from "@aws-sdk/client-lambda";
 import type { Provisioned, Target } from "../../provisioner.js";
-import { describeResource } from "../../recorded/resource.js";
-import type { Resource } from "../../registry/override.js";
-import { typeModel } from "../../registry/type-model.js";
-import { partProvisioner } from "./part.js";
-
-function resourceOf(target: Target): Resource {
-  return describeResource(target, typeModel(target.type));
-}
+import { partProvisioner, resourceOf } from "./part.js";
 
 function describe(_statementId: string, target: Target): Provisioned {
   const { ref } = resourceOf(target);

@@ -8,7 +8,7 @@ import { service } from "../../backend/service.js";
 import { handlerError } from "../../live/errors.js";
 import { metricFilterProblem } from "./filter-checks.js";
 
-export const logs = service("logs", () => import("@aws-sdk/client-cloudwatch-logs"), "CloudWatchLogs");
+const logs = service("logs", () => import("@aws-sdk/client-cloudwatch-logs"), "CloudWatchLogs");
 
 const MAX_FILTERS = 100;
 

@@ -1,5 +1,5 @@
 import type { ServiceOverrides } from "../../registry/override.js";
-import { clusterSnapshot, databaseHost, databaseNaming, databaseResourceId, groupNaming } from "../rds/databases.js";
+import { clusterAttributes, clusterSnapshot, databaseHost, databaseNaming, groupNaming } from "../rds/databases.js";
 
 const PORT = "8182";
 
@@ -7,12 +7,7 @@ export const neptune: ServiceOverrides = {
   DBCluster: {
     naming: databaseNaming,
     snapshot: clusterSnapshot,
-    attributes: (r) => ({
-      ClusterResourceId: databaseResourceId(r, "cluster"),
-      Endpoint: databaseHost(r, "neptune", "cluster-"),
-      ReadEndpoint: databaseHost(r, "neptune", "cluster-ro-"),
-      Port: r.text("DBPort", PORT),
-    }),
+    attributes: (r) => ({ ...clusterAttributes(r, "neptune"), Port: r.text("DBPort", PORT) }),
   },
   DBClusterParameterGroup: { naming: groupNaming },
   DBInstance: { naming: databaseNaming, attributes: (r) => ({ Endpoint: databaseHost(r, "neptune"), Port: PORT }) },

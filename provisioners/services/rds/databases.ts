@@ -23,8 +23,17 @@ export function databaseHost(r: Resource, service: string, role = ""): string {
   return `${r.name}.${role}c${shared}.${r.region}.${service}.${r.urlSuffix}`;
 }
 
-export function databaseResourceId(r: Resource, kind: "db" | "cluster"): string {
+function databaseResourceId(r: Resource, kind: "db" | "cluster"): string {
   return `${kind}-${r.random.text("base32", 26)}`;
+}
+
+/** Those that DocumentDB's and Neptune's clusters have in common. */
+export function clusterAttributes(r: Resource, service: string): JsonObject {
+  return {
+    ClusterResourceId: databaseResourceId(r, "cluster"),
+    Endpoint: databaseHost(r, service, "cluster-"),
+    ReadEndpoint: databaseHost(r, service, "cluster-ro-"),
+  };
 }
 
 function port(r: Resource): string {

@@ -5,7 +5,7 @@ import type { Call } from "../../backend/call.js";
 import type { Change } from "../../backend/declaration.js";
 import { objectsIn, textAt, textsIn } from "../../registry/values.js";
 
-export interface Role {
+interface Role {
   RoleArn: string | undefined;
   FeatureName: string | undefined;
 }

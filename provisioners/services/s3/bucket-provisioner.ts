@@ -1,10 +1,11 @@
-import type { S3, Tag } from "@aws-sdk/client-s3";
+import type { S3 } from "@aws-sdk/client-s3";
 import type { JsonObject } from "../../../crds/json.js";
 import { s3Client } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring } from "../../live/errors.js";
 import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
 import { tagsAsWritten, trusted, verifiedProperties } from "../../live/read-back.js";
+import { fromTagList, toTagList } from "../../live/tag-lists.js";
 import type { Provisioned, Provisioner, Target } from "../../provisioner.js";
 import { recordedProvisioner } from "../../recorded/provisioner.js";
 import { objectsIn, textAt } from "../../registry/values.js";
@@ -24,14 +25,9 @@ function wantedTags(target: Target): Tags {
   return { ...tagsIn(target.properties), ...systemTags(target) };
 }
 
-function toTagSet(tags: Tags): Tag[] {
-  return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
-}
-
 /** Rejects with NoSuchBucket. */
 async function readTags(s3: S3, Bucket: string): Promise<Tags> {
-  const { TagSet = [] } = (await ignoring(["NoSuchTagSet"], s3.getBucketTagging({ Bucket }))) ?? {};
-  return Object.fromEntries(TagSet.map(({ Key = "", Value = "" }) => [Key, Value]));
+  return fromTagList((await ignoring(["NoSuchTagSet"], s3.getBucketTagging({ Bucket })))?.TagSet);
 }
 
 async function updateTags(s3: S3, Bucket: string, target: Target, previous: JsonObject): Promise<void> {
@@ -40,7 +36,7 @@ async function updateTags(s3: S3, Bucket: string, target: Target, previous: Json
   const dropped = droppedKeys(tagsIn(previous), wanted);
   const tags = { ...Object.fromEntries(Object.entries(current).filter(([key]) => !dropped.includes(key))), ...wanted };
   if (Object.keys({ ...current, ...tags }).every((key) => current[key] === tags[key])) return;
-  await s3.putBucketTagging({ Bucket, Tagging: { TagSet: toTagSet(tags) } });
+  await s3.putBucketTagging({ Bucket, Tagging: { TagSet: toTagList(tags) } });
 }
 
 /** False if the name has just been taken. */
@@ -48,7 +44,7 @@ async function makeBucket(s3: S3, Bucket: string, target: Target): Promise<boole
   const creation = s3.createBucket({
     Bucket,
     // The SDK adds the region.
-    CreateBucketConfiguration: { Tags: toTagSet(wantedTags(target)) },
+    CreateBucketConfiguration: { Tags: toTagList(wantedTags(target)) },
     ObjectLockEnabledForBucket: target.properties.ObjectLockEnabled === true || undefined,
     BucketNamespace: asApi(target.properties.BucketNamespace),
   });

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../../crds/json.js";
+import { textOrJson } from "../../backend/values.js";
 import { secretsManagerClient } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError } from "../../live/errors.js";
@@ -18,7 +19,7 @@ async function put(connection: Connection, target: Target, previous?: JsonObject
   const { ResourcePolicy: policy, BlockPublicPolicy } = target.properties;
   await client.putResourcePolicy({
     SecretId: secret.arn,
-    ResourcePolicy: typeof policy === "string" ? policy : JSON.stringify(policy),
+    ResourcePolicy: textOrJson(policy),
     BlockPublicPolicy: isTrue(BlockPublicPolicy),
   });
   return provisionedOn(secret);

@@ -4,7 +4,7 @@ import { service } from "../../backend/service.js";
 import { sharedPolicy } from "../../backend/shared-policy.js";
 import { attributeMap } from "../../backend/values.js";
 
-export const sqs = service("sqs", () => import("@aws-sdk/client-sqs"), "SQS");
+const sqs = service("sqs", () => import("@aws-sdk/client-sqs"), "SQS");
 
 const DEFAULTS = {
   ContentBasedDeduplication: false,
