@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import type { Backends } from "../crds/backends.js";
 import type { Auth } from "../crds/credentials/auth.js";
 import { KubeClient } from "../crds/kube/client.js";
+import type { AccountSettings } from "../crds/settings.js";
 import { workloadSettingsSchema } from "../crds/workloads.js";
 import type { LeaseAddress } from "../operator/leadership.js";
 import type { ShardOptions } from "../operator/shard.js";
@@ -36,7 +37,7 @@ export interface GatewayOptions extends ClusterOptions {
 
 type Start = (context: {
   client: KubeClient;
-  settings: ReturnType<typeof readSettings>;
+  settings: AccountSettings;
   auth: Auth;
   backends: Backends;
   log: Logger;

@@ -1,6 +1,6 @@
-import { PODS } from "../api-gateway/lambda/runners/pod-objects.js";
 import { listRunnerPods } from "../api-gateway/lambda/runners/pods.js";
 import { KubeClient } from "../crds/kube/client.js";
+import { PODS } from "../crds/kube/workload-objects.js";
 import { suspendFinalizers } from "../operator/suspension.js";
 
 export async function suspend(kubeconfig: string | undefined): Promise<void> {

@@ -32,11 +32,16 @@ export async function findAccountNamespace(client: KubeClient, accountId: string
   return claimants.sort(oldestFirst)[0];
 }
 
+/** For a namespace that Stackyard makes from an id alone. */
+export function accountNamespaceName(accountId: string): string {
+  return `account-${accountId}`;
+}
+
 /** Returns the name of the account's namespace, making it if there is none. */
 export async function ensureAccountNamespace(client: KubeClient, accountId: string): Promise<string> {
   const existing = await findAccountNamespace(client, accountId);
   if (existing) return existing.metadata.name;
-  const metadata = { name: `account-${accountId}`, labels: { [LABELS.accountId]: accountId } };
+  const metadata = { name: accountNamespaceName(accountId), labels: { [LABELS.accountId]: accountId } };
   const made =
     (await unless(isConflict, client.create(NAMESPACES, { metadata }))) ??
     (await findAccountNamespace(client, accountId));

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Definition, definitions } from "./definitions.js";
-import { CRDS } from "./kinds.js";
+import { CRDS, kindOf } from "./kinds.js";
 import type { KubeClient } from "./kube/client.js";
 import { KubeError } from "./kube/errors.js";
 import type { Kind, KubeObject } from "./kube/objects.js";
-import { API_VERSION } from "./schemas/common.js";
 
 const SERVED_WITHIN_MS = 30_000;
 
-function kindOf({ apiVersion, kind }: Definition): Kind<KubeObject> {
+function definitionKind({ apiVersion, kind }: Definition): Kind<KubeObject> {
   return { apiVersion, kind, plural: `${kind.toLowerCase().replace(/y$/, "ie")}s` };
 }
 
@@ -28,6 +27,6 @@ async function waitUntilServed(client: KubeClient, kind: Kind<KubeObject>): Prom
 
 /** Applies the CRDs and the admission policy, and waits until every kind is served. */
 export async function installDefinitions(client: KubeClient): Promise<void> {
-  await Promise.all(definitions().map((definition) => client.apply(kindOf(definition), definition)));
-  await Promise.all(CRDS.map(({ kind, plural }) => waitUntilServed(client, { apiVersion: API_VERSION, kind, plural })));
+  await Promise.all(definitions().map((definition) => client.apply(definitionKind(definition), definition)));
+  await Promise.all(CRDS.map((crd) => waitUntilServed(client, kindOf(crd))));
 }

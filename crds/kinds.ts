@@ -42,7 +42,7 @@ export const CRDS = [
   organizationCrd,
 ];
 
-function kindOf<T extends KubeObject>({ kind, plural }: CrdDefinition): Kind<T> {
+export function kindOf<T extends KubeObject>({ kind, plural }: CrdDefinition): Kind<T> {
   return { apiVersion: API_VERSION, kind, plural };
 }
 

@@ -14,7 +14,7 @@ export const accountSettingsSchema = z.object({
 
 export type AccountSettings = z.infer<typeof accountSettingsSchema>;
 
-export function annotationFor(setting: string): string {
+function annotationFor(setting: string): string {
   return `${GROUP}/${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 

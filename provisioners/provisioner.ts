@@ -32,7 +32,7 @@ export interface Target extends Placement {
 }
 
 /** A create's own notes, which outlast a crash. */
-export interface Intent {
+interface Intent {
   /** The ids of like resources that were there before it. Undefined until it has begun. */
   preexisting: string[] | undefined;
   begin(preexisting: string[]): Promise<void>;
@@ -84,7 +84,7 @@ export interface Unready {
   patienceSeconds?: number;
 }
 
-export interface Readiness {
+interface Readiness {
   minutes: number;
   /** Undefined once the resource is ready. */
   check(target: Target): Promise<Unready | undefined>;

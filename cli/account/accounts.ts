@@ -1,6 +1,6 @@
 // Accounts as an administrator sees them, in either mode.
 import { registerAccount } from "../../crds/account-directory.js";
-import { claimedAccountId } from "../../crds/accounts.js";
+import { accountNamespaceName, claimedAccountId } from "../../crds/accounts.js";
 import { ACCOUNTS } from "../../crds/kinds.js";
 import type { KubeClient } from "../../crds/kube/client.js";
 import { isConflict, unless } from "../../crds/kube/errors.js";
@@ -59,5 +59,5 @@ export async function createAccount(client: KubeClient, name: string, id: string
 
 /** Any other namespace may hold more than an account. */
 export function isMadeByStackyard({ id, namespace: { metadata } }: Listed): boolean {
-  return metadata.labels?.[MANAGED_BY] === "stackyard" || metadata.name === `account-${id}`;
+  return metadata.labels?.[MANAGED_BY] === "stackyard" || metadata.name === accountNamespaceName(id);
 }

@@ -1,4 +1,5 @@
 import type { Backends } from "../../crds/backends.js";
+import { parseOrigin } from "../origin.js";
 
 /** Stands for the moto that `stackyard dev` runs, until it has a port. */
 export const MOTO = "moto";
@@ -6,8 +7,8 @@ export const MOTO = "moto";
 function originOf(text: string, takesMoto: boolean): string | null {
   if (text === "none") return null;
   if (text === MOTO && takesMoto) return text;
-  const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  const url = parseOrigin(text);
+  if (url) return url.origin;
   throw new Error(`'${text}' must be ${takesMoto ? "moto, " : ""}none or an HTTP URL with only a host and a port.`);
 }
 

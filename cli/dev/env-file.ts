@@ -1,13 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { AccessKey } from "../../crds/credentials/access-keys.js";
+import { DEFAULT_REGION } from "../../crds/names.js";
 import { PACKAGE_ROOT } from "../package.js";
 import { writeAtomically } from "./files.js";
 import { LOOPBACK } from "./ports.js";
 import { shellQuote } from "./shell.js";
 import type { StateDir } from "./state-dir.js";
-
-const REGION = "us-east-1";
 
 /** What could send a client to a real account, or to another endpoint. */
 const UNSET = [
@@ -34,8 +33,8 @@ export function writeEnvFile(state: StateDir, endpoint: string, binDir: string, 
     AWS_ENDPOINT_URL: endpoint,
     AWS_ACCESS_KEY_ID: key.accessKeyId,
     AWS_SECRET_ACCESS_KEY: key.secretAccessKey,
-    AWS_REGION: REGION,
-    AWS_DEFAULT_REGION: REGION,
+    AWS_REGION: DEFAULT_REGION,
+    AWS_DEFAULT_REGION: DEFAULT_REGION,
     // Keeps the user's real profiles out of reach.
     AWS_CONFIG_FILE: join(state.root, "aws-config"),
     AWS_SHARED_CREDENTIALS_FILE: join(state.root, "aws-credentials"),

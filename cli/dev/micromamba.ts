@@ -12,7 +12,7 @@ const PLATFORMS: Record<string, string> = {
   "linux-x64": "linux-64",
 };
 
-export interface MicromambaSearch {
+interface MicromambaSearch {
   cacheDir: string;
   searchPath?: string;
   releaseUrl?: string;

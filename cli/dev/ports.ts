@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 
 export const LOOPBACK = "127.0.0.1";
 
-export interface Reservation {
+interface Reservation {
   port: number;
   release: () => Promise<void>;
 }

@@ -39,14 +39,14 @@ function Change({ change }: { change: ResourceChange }): VNode {
 
 function ChangeSet({
   changeSet: { name, status, reason, changes },
-  isLast,
+  isNewest,
 }: {
   changeSet: ChangeSetView;
-  isLast: boolean;
+  isNewest: boolean;
 }): VNode {
   const replaced = changes.filter(({ Replacement = "" }) => Replacement in REPLACEMENTS).length;
   return (
-    <details class="operation" open={isLast}>
+    <details class="operation" open={isNewest}>
       <summary>
         <strong>{name}</strong> <Status status={status} />{" "}
         <span class="note">
@@ -68,7 +68,7 @@ export function ChangeSets({ stack }: { stack: StackView }): VNode {
         all.length === 0 ? (
           <Note>No change sets.</Note>
         ) : (
-          all.map((one, index) => <ChangeSet key={one.id} changeSet={one} isLast={index === 0} />)
+          all.map((one, index) => <ChangeSet key={one.id} changeSet={one} isNewest={index === 0} />)
         )
       }
     </Await>

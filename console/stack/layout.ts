@@ -1,6 +1,6 @@
 // Lays a dependency graph out in bands, each below all that it needs. A wide band wraps, where a layered layout would
 // shrink it until no label could be read.
-export interface Needy {
+interface Needy {
   logicalId: string;
   needs: string[];
 }

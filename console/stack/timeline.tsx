@@ -38,13 +38,13 @@ function Row({ logicalId, bars, total }: { logicalId: string; bars: Bar[]; total
   );
 }
 
-function Operation({ operation, isLast }: { operation: OperationView; isLast: boolean }): VNode {
+function Operation({ operation, isNewest }: { operation: OperationView; isNewest: boolean }): VNode {
   const { action, status, events } = operation;
   const [start = "", end] = [events[0]?.time, useEnd(operation)];
   const total = Math.max(1, end - Date.parse(start));
   const rows = [...barsOf(events, end)];
   return (
-    <details class="operation" open={isLast}>
+    <details class="operation" open={isNewest}>
       <summary>
         <strong>{action.toLowerCase().replace("_", " ")}</strong> <Status status={status} />{" "}
         <span class="note">
@@ -66,7 +66,7 @@ export function Timeline({ stack: { operations } }: { stack: StackView }): VNode
   return (
     <>
       {operations.toReversed().map((one, index) => (
-        <Operation key={one.events[0]?.sequence} operation={one} isLast={index === 0} />
+        <Operation key={one.events[0]?.sequence} operation={one} isNewest={index === 0} />
       ))}
     </>
   );

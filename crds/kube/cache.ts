@@ -9,7 +9,7 @@ import { Index } from "./object-index.js";
 const MAX_BACKOFF_MS = 5000;
 
 /** Called with the object as last seen, also when it has gone. */
-export type Listener<T> = (object: T, previous: T | undefined) => void;
+type Listener<T> = (object: T, previous: T | undefined) => void;
 
 function version(object: KubeObject): number {
   return Number(object.metadata.resourceVersion);

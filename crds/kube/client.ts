@@ -21,7 +21,7 @@ export interface Selection {
   fieldSelector?: string;
 }
 
-export interface WatchEvent<T> {
+interface WatchEvent<T> {
   type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK";
   object: T;
 }

@@ -40,7 +40,7 @@ export const ANNOTATIONS = {
   suspendedFinalizers: `${GROUP}/suspended-finalizers`,
 } as const;
 
-export interface PrinterColumn {
+interface PrinterColumn {
   name: string;
   type: "string" | "integer" | "date";
   jsonPath: string;

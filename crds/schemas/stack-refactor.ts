@@ -67,7 +67,7 @@ const status = z.object({
   conditions: z.array(conditionSchema).optional(),
 });
 
-export type StackRefactorSpec = z.infer<typeof spec>;
+type StackRefactorSpec = z.infer<typeof spec>;
 export type StackRefactorStatus = z.infer<typeof status>;
 export interface StackRefactor extends KubeObject {
   spec: StackRefactorSpec;

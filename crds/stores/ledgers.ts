@@ -23,7 +23,7 @@ const PAST_ERAS = 2;
 /** A ledger has one writer, so the API server need not work out at each write who owns which field. */
 const UNTRACKED = { managedFields: [{}] };
 
-export interface LedgerEntry {
+interface LedgerEntry {
   namespace: string;
   stackUid: string;
   stackName: string;

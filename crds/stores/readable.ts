@@ -1,21 +1,18 @@
 // The API server cannot check JSON inside a string. An object written by hand with bad JSON must stall only itself.
 import type { Logger } from "pino";
+import { isJsonObject, type Json } from "../json.js";
 import { KubeError } from "../kube/errors.js";
 import { keyOf, type KubeObject } from "../kube/objects.js";
 import type { CloudResource } from "../schemas/cloud-resource.js";
 
 const verdicts = new WeakMap<CloudResource, boolean>();
 
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function parses({ spec, status }: CloudResource): boolean {
   const others = [spec.previous, spec.lastApplied, spec.departure, status?.attributes, status?.departure];
   try {
-    const definition: unknown = JSON.parse(spec.definition.json);
-    const hasProperties = isRecord(definition) && isRecord(definition.properties);
-    return hasProperties && others.every((sealed) => !sealed || isRecord(JSON.parse(sealed.json)));
+    const definition = JSON.parse(spec.definition.json) as Json;
+    const hasProperties = isJsonObject(definition) && isJsonObject(definition.properties);
+    return hasProperties && others.every((sealed) => !sealed || isJsonObject(JSON.parse(sealed.json) as Json));
   } catch {
     return false;
   }

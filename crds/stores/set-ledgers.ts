@@ -8,7 +8,7 @@ import type { Unsealed, Vault } from "./vault.js";
 /** The layout of a ledger's state. A change to it needs a new number, and a migration in `open`. */
 const FORMAT = 1;
 
-export interface SetLedgerEntry {
+interface SetLedgerEntry {
   namespace: string;
   uid: string;
   stackSetName: string;

@@ -19,7 +19,7 @@ type Signature<Api, Operation extends keyof Api> = Api[Operation] extends (
   ? { partialInput: Partial<Input>; output: Output }
   : never;
 
-export interface Mapping {
+interface Mapping {
   /** Map these instead of the resource's properties. */
   from?: Json;
   /** By the API's member, the dotted path of the property that it takes. */

@@ -4,7 +4,7 @@ import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
 import { asMap, asText, isTrue } from "../registry/values.js";
 
 /** Told the dotted path of each nested property for which the API has no member. */
-export type Unmatched = (path: string) => void;
+type Unmatched = (path: string) => void;
 
 function spelling(name: string): string {
   return name.toLowerCase().replace(/^tag(?=key$|value$)/, "");

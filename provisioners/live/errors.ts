@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ProvisioningError } from "../provisioner.js";
 
-export type HandlerErrorCode =
-  "AlreadyExists" | "NotFound" | "InvalidRequest" | "NotStabilized" | "GeneralServiceException";
+type HandlerErrorCode = "AlreadyExists" | "NotFound" | "InvalidRequest" | "NotStabilized" | "GeneralServiceException";
 
 interface SdkError extends Error {
   $metadata?: { httpStatusCode?: number; requestId?: string };

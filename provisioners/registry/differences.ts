@@ -1,11 +1,10 @@
 // How a resource differs from its template. What the template does not set is the service's business.
 import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import type { Path } from "./problems.js";
 import { definitionOf, type Shape, type TypeSchema } from "./schema.js";
 import { asText, own } from "./values.js";
 
-type Path = (string | number)[];
-
-export interface Difference {
+interface Difference {
   kind: "ADD" | "REMOVE" | "NOT_EQUAL";
   /** In the expected properties. A list's members may have moved, so the actual ones have a path of their own. */
   path: Path;

@@ -34,7 +34,7 @@ export function identifierNames(typeName: string): string[] {
   return identifier.length > 0 ? identifier : ["Id"];
 }
 
-export interface Known {
+interface Known {
   physicalId: string;
   name?: string;
   properties: JsonObject;

@@ -19,7 +19,7 @@ function valuesAt(value: Json | undefined, path: string[]): Json[] {
 }
 
 /** Whether something above the end of `path` is not known yet, so that what lies there may or may not change. */
-function isHidden(value: Json | undefined, path: string[]): boolean {
+function isBeneathUnknown(value: Json | undefined, path: string[]): boolean {
   return path.some((_, depth) => valuesAt(value, path.slice(0, depth)).includes(KNOWN_AFTER_APPLY));
 }
 
@@ -38,9 +38,9 @@ export function recreation(
     paths
       .filter(([first]) => first === property)
       .map((path) => path.slice(1))
-      .filter((path) => isHidden(after, path) || !sameValue(valuesAt(before, path), valuesAt(after, path)));
+      .filter((path) => isBeneathUnknown(after, path) || !sameValue(valuesAt(before, path), valuesAt(after, path)));
   const createOnly = touched(schema.replacedBy);
-  if (createOnly.some((path) => !isHidden(after, path))) return "Always";
+  if (createOnly.some((path) => !isBeneathUnknown(after, path))) return "Always";
   return createOnly.length > 0 || touched(schema.maybeReplacedBy).length > 0 ? "Conditionally" : "Never";
 }
 

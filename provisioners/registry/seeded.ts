@@ -15,7 +15,7 @@ const ALPHABETS = {
   mixed: UPPER + LOWER + DIGITS,
   base32: `${UPPER}234567`,
 };
-export type Alphabet = keyof typeof ALPHABETS;
+type Alphabet = keyof typeof ALPHABETS;
 
 /** Values that look random but depend only on the seed. Asking twice gives the same value; use `for` to get another. */
 export class Seeded {

@@ -90,7 +90,8 @@ async function applyPods(site: Site, pods: Pods): Promise<void> {
     template: { metadata: { labels }, spec },
   };
   if (pods.kind === "server") {
-    // In order, a StatefulSet would never replace a pod that does not start. The second is for the Service's routes.
+    // In order, a StatefulSet would never replace a pod that does not start.
+    // `minReadySeconds` gives the Service's routes time to follow.
     const own = { serviceName: name, podManagementPolicy: "Parallel", minReadySeconds: 1 };
     await client.apply(STATEFUL_SETS, { metadata, spec: { ...common, ...own } });
   } else {

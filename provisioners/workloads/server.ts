@@ -75,13 +75,13 @@ export async function serverPlan(site: Site, name: EngineName, login: Login, por
   // Data stays with the image that made it, since the next major version might not open it.
   const image = asText(attributes?.Image ?? restoredFrom?.Image) ?? site.settings.images[name];
   const spec = podSpec(site, engine, image, await claimToCopy(site));
-  const isVersioned = textAt(properties, "EngineVersion") ?? textAt(properties, "MajorEngineVersion");
+  const version = textAt(properties, "EngineVersion") ?? textAt(properties, "MajorEngineVersion");
   return {
     ...front(site.name, port),
     pods: { kind: "server", count: 1, spec, secrets: engine.files(login) },
     volume: engine.hasVolume ? "servers" : undefined,
     attributes: { Server: site.name, Image: image, ...(engine.hasVolume && { Volume: site.name }) },
-    notes: [isVersioned && `It runs ${image}, whatever version the template names.`],
+    notes: [version && `It runs ${image}, whatever version the template names.`],
   };
 }
 

@@ -5,7 +5,7 @@ import type { PodSpec } from "../../crds/kube/workload-objects.js";
 import type { WorkloadSettings } from "../../crds/workloads.js";
 import type { Connection } from "../live/connection.js";
 import type { Target } from "../provisioner.js";
-import { isTrue, valueAt } from "../registry/values.js";
+import { valueAt } from "../registry/values.js";
 
 export interface Site {
   client: KubeClient;
@@ -62,6 +62,6 @@ export function askedFor(properties: JsonObject, paths: string[]): string[] {
   return paths.filter((path) => {
     const value = valueAt(properties, path) ?? "";
     if (typeof value === "object") return Object.keys(value).length > 0;
-    return typeof value === "boolean" ? isTrue(value) : value !== "";
+    return typeof value === "boolean" ? value : value !== "";
   });
 }
