@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { readAuth } from "./settings.js";
+import { readAuth, readGivenAuth } from "./settings.js";
 
 const folder = mkdtempSync(join(tmpdir(), "stackyard-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -25,3 +25,11 @@ test.each([
   [sigv4("k".repeat(31)), "must hold at least 32 random characters"],
   [{ ...sigv4("k".repeat(40)), STACKYARD_S3_ACCESS_KEY_ID: "shared" }, "all accounts would share its buckets"],
 ])("bad settings are named: $1", (env, message) => expect(() => readAuth(env)).toThrow(message));
+
+test("sigv4 mode may leave its key to stackyard dev, and a given key comes first", () => {
+  const env = { STACKYARD_AUTH: "sigv4" };
+  const ownKeyFile = () => sigv4("o".repeat(48)).STACKYARD_SIGNING_KEY_FILE;
+  expect(readGivenAuth(env)).toBeUndefined();
+  expect(readAuth(env, ownKeyFile)).toEqual({ mode: "sigv4", signingKey: "o".repeat(48) });
+  expect(readAuth(sigv4("k".repeat(32)), ownKeyFile).signingKey).toBe("k".repeat(32));
+});

@@ -3,17 +3,16 @@ import { z } from "zod";
 import type { ExternalS3, S3Settings } from "../api-gateway/s3/store.js";
 import { type Auth, OPEN } from "../crds/credentials/auth.js";
 import { type AccountSettings, accountSettingsSchema } from "../crds/settings.js";
+import { parseOrigin } from "./origin.js";
 
 const MIN_SIGNING_KEY_LENGTH = 32;
-
-export type Settings = AccountSettings;
 
 function variableFor(setting: string): string {
   return `STACKYARD_${setting.replace(/[A-Z]/g, (letter) => `_${letter}`).toUpperCase()}`;
 }
 
 /** The install-wide defaults, from `STACKYARD_*` variables. */
-export function readSettings(env: NodeJS.ProcessEnv): Settings {
+export function readSettings(env: NodeJS.ProcessEnv): AccountSettings {
   const given = Object.keys(accountSettingsSchema.shape).map((name) => [name, env[variableFor(name)] || undefined]);
   const { success, data, error } = accountSettingsSchema.safeParse(Object.fromEntries(given));
   if (success) return data;
@@ -33,8 +32,8 @@ function readSigningKey(path: string): string {
   );
 }
 
-/** `ownKeyFile` supplies a key where sigv4 mode needs one and the environment names none. */
-export function readAuth(env: NodeJS.ProcessEnv, ownKeyFile?: () => string): Auth {
+/** Undefined where sigv4 mode needs a key and the environment names none. */
+export function readGivenAuth(env: NodeJS.ProcessEnv): Auth | undefined {
   const mode = env.STACKYARD_AUTH || "open";
   if (mode !== "open" && mode !== "sigv4") throw new Error(`STACKYARD_AUTH: must be open or sigv4, not ${mode}.`);
   const given = env.STACKYARD_SIGNING_KEY_FILE;
@@ -43,8 +42,14 @@ export function readAuth(env: NodeJS.ProcessEnv, ownKeyFile?: () => string): Aut
     throw new Error(
       "STACKYARD_S3_ACCESS_KEY_ID: cannot be set in sigv4 mode, as all accounts would share its buckets.",
     );
-  const path = given || ownKeyFile?.();
-  if (path) return { mode, signingKey: readSigningKey(path) };
+  return given ? { mode, signingKey: readSigningKey(given) } : undefined;
+}
+
+/** `ownKeyFile` supplies the key that the environment does not. */
+export function readAuth(env: NodeJS.ProcessEnv, ownKeyFile?: () => string): Auth {
+  const given = readGivenAuth(env);
+  if (given) return given;
+  if (ownKeyFile) return { mode: "sigv4", signingKey: readSigningKey(ownKeyFile()) };
   throw new Error(
     "STACKYARD_SIGNING_KEY_FILE: must be set in sigv4 mode, to one key for the gateway and the operator.",
   );
@@ -59,8 +64,8 @@ function readExternalS3(env: NodeJS.ProcessEnv): ExternalS3 | undefined {
     if (accessKeyId) throw new Error("STACKYARD_S3_ENDPOINT: must be set if STACKYARD_S3_ACCESS_KEY_ID is.");
     return undefined;
   }
-  const endpoint = URL.parse(env.STACKYARD_S3_ENDPOINT);
-  if (!endpoint || !/^https?:$/.test(endpoint.protocol) || endpoint.href !== `${endpoint.origin}/`) {
+  const endpoint = parseOrigin(env.STACKYARD_S3_ENDPOINT);
+  if (!endpoint) {
     throw new Error("STACKYARD_S3_ENDPOINT: must be an HTTP URL with only a host and a port, like http://minio:9000.");
   }
   return { endpoint, credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey } : undefined };
@@ -77,8 +82,8 @@ export function readS3Settings(env: NodeJS.ProcessEnv): S3Settings {
 /** The gateway's URL as functions see it. */
 export function readEndpoint(env: NodeJS.ProcessEnv): string | undefined {
   if (!env.STACKYARD_ENDPOINT) return undefined;
-  const url = URL.parse(env.STACKYARD_ENDPOINT);
-  if (url?.protocol === "http:" && url.href === `${url.origin}/`) return url.origin;
+  const url = parseOrigin(env.STACKYARD_ENDPOINT);
+  if (url?.protocol === "http:") return url.origin;
   throw new Error(
     "STACKYARD_ENDPOINT: must be an http:// URL with only a host and a port, like http://stackyard:4566.",
   );

@@ -1,21 +1,20 @@
 // What `stackyard doctor` looks at. It changes nothing.
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
-import { CRDS } from "../../crds/kinds.js";
+import { CRDS, kindOf } from "../../crds/kinds.js";
 import { KubeClient } from "../../crds/kube/client.js";
 import { isNotFound } from "../../crds/kube/errors.js";
-import { API_VERSION } from "../../crds/schemas/common.js";
 import { findOnPath } from "../dev/files.js";
 import { assetName } from "../dev/micromamba.js";
 import { cacheDirectory, installedTools, toolsHome } from "../dev/tools.js";
 import { finishesWithin } from "../lifetime.js";
 import { MINIMUM_NODE } from "../package.js";
-import { readAuth, readS3Settings, readSettings } from "../settings.js";
+import { readGivenAuth, readS3Settings, readSettings } from "../settings.js";
 
 const ANSWER_WITHIN_MS = 5000;
 const INSTALL_GB = 4;
 
-export interface Finding {
+interface Finding {
   /** `note` is something absent that Stackyard supplies itself, or that not everyone needs. */
   level: "ok" | "note" | "problem";
   text: string;
@@ -71,11 +70,7 @@ function tools(): Finding[] {
 }
 
 function settings(): Finding {
-  const read = (): unknown => [
-    readSettings(process.env),
-    readS3Settings(process.env),
-    readAuth(process.env, () => "x".repeat(64)),
-  ];
+  const read = (): unknown => [readSettings(process.env), readS3Settings(process.env), readGivenAuth(process.env)];
   return unlessThrown(read, "The STACKYARD_ variables", "Correct or unset it.");
 }
 
@@ -121,10 +116,10 @@ async function definitions(kubeconfig: string | undefined): Promise<Finding> {
   const client = KubeClient.fromFile(kubeconfig);
   const selection = { namespace: "default", fieldSelector: "metadata.name=none" };
   const missing: string[] = [];
-  for (const { kind, plural } of CRDS.filter(({ clusterScoped }) => !clusterScoped)) {
-    await client.list({ apiVersion: API_VERSION, kind, plural }, selection).catch((error: unknown) => {
+  for (const crd of CRDS.filter(({ clusterScoped }) => !clusterScoped)) {
+    await client.list(kindOf(crd), selection).catch((error: unknown) => {
       if (!isNotFound(error)) throw error;
-      missing.push(kind);
+      missing.push(crd.kind);
     });
   }
   return missing.length === 0
