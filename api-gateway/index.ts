@@ -179,9 +179,9 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   const unsigned = express.Router();
   unsigned.get("/healthz", (_request, response) => void response.type("text").send("ok\n"));
   unsigned.get("/readyz", (_request, response) => readiness(client, response));
-  unsigned.get(`${EPOCH_PATH}:service`, (request, response) => serveEpoch(backends, request, response));
+  unsigned.get(`${EPOCH_PATH}:service`, (request, response) => serveEpoch(backends, log, request, response));
   unsigned.put("/_stackyard/*path", (request, response) =>
-    serveCallback(client, shared.stores.vault, request, response),
+    serveCallback(client, shared.stores.vault, log, request, response),
   );
   unsigned.use(consolePage(auth));
   app.use((request, response, next) => (request.headers.authorization ? next() : unsigned(request, response, next)));
@@ -210,8 +210,8 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
       await Promise.all([jobs.stop(JOB_GRACE_MS), runners.stop()]);
       stopping.abort();
       directory.stop();
-      // A connection whose answer was already under way is kept alive, and would hold up the shutdown.
       closeHttp2();
+      // A connection whose answer was already under way is kept alive, and would hold up the shutdown.
       const closing = setInterval(() => server.closeIdleConnections(), 100);
       await new Promise((resolve) => server.close(resolve));
       clearInterval(closing);

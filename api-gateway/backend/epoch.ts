@@ -1,6 +1,7 @@
 // Tells that a backend has lost its state, by a parameter left in its SSM. Ours is built in, so no client sees that one.
 import { randomUUID } from "node:crypto";
 import type { Request, Response } from "express";
+import type { Logger } from "pino";
 import { z } from "zod";
 import { DEFAULT_ACCOUNT_ID } from "../../crds/accounts.js";
 import { backendFor, type Backends } from "../../crds/backends.js";
@@ -31,7 +32,7 @@ async function epochOf(origin: string): Promise<string> {
   return answer.status === 200 ? parameter.parse(JSON.parse(answer.body.toString())).Parameter.Value : UNKNOWN;
 }
 
-export async function serveEpoch(backends: Backends, request: Request, response: Response): Promise<void> {
+export async function serveEpoch(backends: Backends, log: Logger, request: Request, response: Response): Promise<void> {
   const service = String(request.params.service);
   try {
     const origin = backendFor(backends, service);
@@ -39,6 +40,8 @@ export async function serveEpoch(backends: Backends, request: Request, response:
     response.type("text").send(await epochOf(origin));
   } catch (error) {
     const { status, message } = toAwsError(error);
+    // A backend that is down is polled again and again, and the answer already says why.
+    if (status === 500) log.error({ err: error }, "failed");
     response.status(status).type("text").send(message);
   }
 }

@@ -1,5 +1,6 @@
 // The unsigned PUTs that AWS takes at presigned S3 URLs. Knowing the URL is the only credential.
 import type { Request, Response } from "express";
+import type { Logger } from "pino";
 import { type Callback, parseCallback, tokenDigest } from "../../crds/callbacks.js";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
 import type { KubeClient } from "../../crds/kube/client.js";
@@ -66,6 +67,7 @@ async function take(client: KubeClient, vault: Vault, request: Request, response
 export async function serveCallback(
   client: KubeClient,
   vault: Vault,
+  log: Logger,
   request: Request,
   response: Response,
 ): Promise<void> {
@@ -74,6 +76,7 @@ export async function serveCallback(
     response.end();
   } catch (error) {
     const { status, code, message } = toAwsError(error);
+    if (status >= 500) log.error({ err: error }, "failed");
     response
       .status(status)
       .type("xml")
