@@ -73,6 +73,10 @@ export function route(request: Request, { service }: CredentialScope, routing: R
   if (request.path !== "/" || bucketInHost(request.headers.host, routing.s3.hostNames)) return s3;
   return refusing(
     request,
-    new AwsError("NotFound", "This is Stackyard's AWS endpoint. Point an AWS client at it. The console is at /_stackyard/.", 404),
+    new AwsError(
+      "NotFound",
+      "This is Stackyard's AWS endpoint. Point an AWS client at it. The console is at /_stackyard/.",
+      404,
+    ),
   );
 }

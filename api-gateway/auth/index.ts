@@ -11,7 +11,7 @@ import { AuthFailure, type Protocol } from "./failures.js";
 import { payloadHash } from "./payload.js";
 import { verifySignature } from "./signature.js";
 
-export interface Keyring {
+interface Keyring {
   auth: Auth;
   client: KubeClient;
   directory: AccountDirectory;

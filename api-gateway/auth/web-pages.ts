@@ -8,7 +8,7 @@ import type { Context, Service } from "../service.js";
 /** No stranger can point a name under these at an address of their choice. */
 const SAFE_DOMAINS = ["localhost", "svc", "cluster.local", "internal", "amazonaws.com", "amazonaws.com.cn"];
 
-export interface KnownHosts {
+interface KnownHosts {
   names: string[];
   isNamespace(name: string): boolean;
 }

@@ -32,7 +32,7 @@ export interface BackendAnswer {
   body: Buffer;
 }
 
-export type Caller = Pick<Context, "backends"> & {
+type Caller = Pick<Context, "backends"> & {
   location: Pick<Location, "accountId" | "region">;
   signal?: AbortSignal;
 };

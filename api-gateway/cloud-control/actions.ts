@@ -1,8 +1,8 @@
 import type * as api from "@aws-sdk/client-cloudcontrol";
 import { RESOURCE_REQUESTS } from "../../crds/kinds.js";
 import type { ResourceRequest } from "../../crds/schemas/resource-request.js";
-import { follow } from "../cloudformation/settling.js";
 import { AwsError } from "../errors.js";
+import { follow } from "../follow.js";
 import { decodeToken, encodeToken, page } from "../protocols/paging.js";
 import type { Context } from "../service.js";
 import { type Ask, isChangeIn, read, submit } from "./requests.js";

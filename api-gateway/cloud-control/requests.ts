@@ -11,8 +11,8 @@ import { Hidden } from "../../operator/engine/values.js";
 import { parsedDocument } from "../../provisioners/registry/differences.js";
 import { writeOnlyProperties } from "../../provisioners/registry/identifiers.js";
 import { resourceType, typeNames } from "../../provisioners/registry/index.js";
-import { follow } from "../cloudformation/settling.js";
 import { AwsError } from "../errors.js";
+import { follow } from "../follow.js";
 import type { Context } from "../service.js";
 
 /** How long the operator may take over a read, or over accepting a change. */

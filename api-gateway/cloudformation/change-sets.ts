@@ -12,8 +12,8 @@ import { Refusal } from "../../operator/engine/errors.js";
 import { arnOf, parseArn } from "../../operator/engine/identity.js";
 import { stackNameOf } from "../../operator/engine/lifecycle/spec.js";
 import { AwsError } from "../errors.js";
+import { follow } from "../follow.js";
 import type { Context } from "../service.js";
-import { follow } from "./settling.js";
 import { findStack, MISSING, requireLiveStack } from "./stacks.js";
 
 export interface Found {
@@ -22,7 +22,7 @@ export interface Found {
   executionStatus: ExecutionStatus;
 }
 
-export interface Selector {
+interface Selector {
   ChangeSetName: string | undefined;
   StackName?: string;
 }

@@ -1,4 +1,6 @@
 // Where a call's template or stack policy comes from.
+import type { ChangeSet } from "../../crds/schemas/change-set.js";
+import type { StackSet } from "../../crds/schemas/stack-set.js";
 import type { Stack } from "../../crds/schemas/stack.js";
 import { Refusal } from "../../operator/engine/errors.js";
 import { readUrl } from "../../operator/engine/template/url.js";
@@ -26,6 +28,11 @@ export async function storedTemplate(
   ref: string | undefined,
 ): Promise<string> {
   return (ref === undefined ? undefined : await templates.get(namespace, ref)) ?? "";
+}
+
+/** A hand-written ChangeSet or StackSet can have its template inline. */
+export async function templateIn(context: Context, { metadata, spec }: ChangeSet | StackSet): Promise<string> {
+  return spec.template ?? storedTemplate(context, metadata.namespace, spec.templateRef);
 }
 
 export async function templateText(context: Context, source: TemplateSource, stack?: Stack): Promise<string> {

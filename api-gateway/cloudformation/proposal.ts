@@ -22,7 +22,7 @@ import { requireServiceRole } from "./service-role.js";
 import { identityOf, stateOf } from "./stacks.js";
 
 /** Stands in for the id of a stack that does not exist yet. */
-export const NIL_UUID = "00000000-0000-0000-0000-000000000000";
+const NIL_UUID = "00000000-0000-0000-0000-000000000000";
 
 type DeployInput = TemplateSource &
   Pick<
@@ -39,7 +39,7 @@ type DeployInput = TemplateSource &
     | "RetainExceptOnCreate"
   >;
 
-export interface Ask {
+interface Ask {
   input: DeployInput;
   stackName: string;
   /** Undefined if there is none yet. */

@@ -4,15 +4,14 @@ import { STACKS } from "../../crds/kinds.js";
 import { KubeError } from "../../crds/kube/errors.js";
 import { stackObjectNames } from "../../crds/names.js";
 import { newStack } from "../../crds/new-stack.js";
+import type { DeploymentSpec } from "../../crds/schemas/deployment.js";
 import type { Stack, StackRequest, StackSpec } from "../../crds/schemas/stack.js";
 import { Refusal } from "../../operator/engine/errors.js";
-import { stackNameOf, withRequest } from "../../operator/engine/lifecycle/spec.js";
-import { currentStatus, refusalOf } from "../../operator/engine/lifecycle/statuses.js";
+import { onFailureOf, stackNameOf, withRequest } from "../../operator/engine/lifecycle/spec.js";
+import { cannotUpdate, currentStatus, isPaused, refusalOf } from "../../operator/engine/lifecycle/statuses.js";
+import { awaitRemoval } from "../follow.js";
 import type { Context } from "../service.js";
-import { follow } from "./settling.js";
 import { identityOf, isDeleted } from "./stacks.js";
-
-const REMOVAL_MS = 5000;
 
 export interface Started {
   StackId: string;
@@ -46,6 +45,13 @@ export function checkAllowed(context: Context, stack: Stack, action: Action): vo
   if (refusal) throw refusal;
 }
 
+/** A stack that failed with rollback disabled is updated only with rollback disabled again. */
+export function checkResumable(context: Context, stack: Stack, spec: DeploymentSpec): void {
+  const status = currentStatus(stack);
+  if (isPaused(status) && onFailureOf(spec) !== "DO_NOTHING")
+    throw cannotUpdate(identityOf(context, stack).stackId, status);
+}
+
 /** Fails with a conflict if the stack has changed since it was read. */
 export async function submit(
   context: Context,
@@ -70,8 +76,7 @@ export async function createStackObject(
     const holder = await client.get(STACKS, namespace, name);
     if (holder && (holder.spec.region !== region || stackNameOf(holder) !== stackName)) continue;
     // The object of a deleted stack is about to go.
-    if (holder && isDeleted(holder))
-      await follow(context, STACKS, holder, { isDone: () => false, timeoutMs: REMOVAL_MS });
+    if (holder && isDeleted(holder)) await awaitRemoval(context, STACKS, holder);
     return client.create(STACKS, newStack(namespace, name, { ...spec, stackName, region }));
   }
   throw new KubeError(422, `other Stacks have taken the object names for ${stackName}`);

@@ -1,6 +1,6 @@
 // Finding the Stack that a call means.
 import { STACKS } from "../../crds/kinds.js";
-import { oldestFirst } from "../../crds/kube/objects.js";
+import { type KubeObject, oldestFirst } from "../../crds/kube/objects.js";
 import { stackKey, stackObjectNames } from "../../crds/names.js";
 import { ANNOTATIONS, LABELS } from "../../crds/schemas/common.js";
 import type { StackLedger } from "../../crds/schemas/records.js";
@@ -39,7 +39,7 @@ function isStack({ status }: Stack): boolean {
 }
 
 /** The object that holds a name in the caller's region. It may be a deleted stack's, about to go. */
-export async function objectNamed({ client, account, location }: Context, name: string): Promise<Stack | undefined> {
+async function objectNamed({ client, account, location }: Context, name: string): Promise<Stack | undefined> {
   const { namespace } = account;
   if (!namespace) return undefined;
   const matches = (stack: Stack): boolean =>
@@ -54,7 +54,8 @@ export async function objectNamed({ client, account, location }: Context, name: 
   return labelled.filter(matches).sort(oldestFirst)[0];
 }
 
-function isRetained({ account }: Context, { metadata }: StackLedger): boolean {
+/** Whether the ledger of a deleted stack or stack set can still be read. */
+export function isRetained({ account }: Context, { metadata }: KubeObject): boolean {
   const deletedAt = Date.parse(metadata.annotations?.[ANNOTATIONS.deletedAt] ?? "");
   return Date.now() - deletedAt <= account.settings.deletedStackRetentionSeconds * 1000;
 }

@@ -16,7 +16,7 @@ const MAX_FAILURES = 100;
 /** The most that a timer can wait. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-export interface QueueOptions {
+interface QueueOptions {
   client: KubeClient;
   log: Logger;
   kinds: JobKind<unknown>[];

@@ -32,7 +32,7 @@ export interface Listing {
   describe(known: Known, context: Context): JsonObject | Promise<JsonObject>;
   /** What of that the backend's own item is to show instead, if not all. */
   overrides?: string[];
-  /** For what outlives its stack. Its input names the item as that of `action` does, or by the member `id`. */
+  /** For what outlives its stack. Its input names the item by the member `id`. */
   deletion?: { action: string | RegExp; at?: string };
 }
 

@@ -9,6 +9,7 @@ import { toXml } from "../protocols/xml.js";
 
 const parser = new XMLParser({ parseTagValue: false, ignoreDeclaration: true });
 const QUERY_SERVICES = ["elasticache", "rds", "redshift"];
+const FILTER_NAME = /^Filters\..*\.Name$/;
 
 const isQuery = ({ request }: Intercepted): boolean => QUERY_SERVICES.includes(request.service);
 
@@ -23,7 +24,7 @@ function jsonInput(body: Buffer): JsonObject {
 function queryInput(fields: URLSearchParams): JsonObject {
   const input: JsonObject = Object.fromEntries(fields);
   for (const [key, name] of fields) {
-    if (!/^Filters\..*\.Name$/.test(key)) continue;
+    if (!FILTER_NAME.test(key)) continue;
     const prefix = key.replace(/Name$/, "Values.");
     input[name] = [...fields].filter(([other]) => other.startsWith(prefix)).map(([, value]) => value);
   }
@@ -45,9 +46,7 @@ export function inputOf(call: Intercepted, action: string | RegExp, method: stri
 
 /** The names of the filters that a request has. */
 export function filtersIn(input: JsonObject): string[] {
-  const inQuery = Object.entries(input).flatMap(([key, name]) =>
-    /^Filters\..*\.Name$/.test(key) ? textsIn(name) : [],
-  );
+  const inQuery = Object.entries(input).flatMap(([key, name]) => (FILTER_NAME.test(key) ? textsIn(name) : []));
   return [...inQuery, ...objectsIn(input.Filters).flatMap(({ Name }) => textsIn(Name))];
 }
 

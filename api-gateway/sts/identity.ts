@@ -4,7 +4,7 @@ import type { Location } from "../../crds/resource-type.js";
 import { callerArn } from "../../operator/engine/iam/roles.js";
 import type { Context } from "../service.js";
 
-export interface Identity {
+interface Identity {
   arn: string;
   userId: string;
 }

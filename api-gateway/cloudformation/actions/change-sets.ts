@@ -17,10 +17,9 @@ import {
   requireChangeSet,
 } from "../change-sets.js";
 import { onFailureFrom } from "../inputs.js";
-import { newRequest, repeated } from "../requests.js";
+import { checkResumable, newRequest, repeated } from "../requests.js";
 import { toDeploymentConfig, toParameters, toRollbackConfiguration, toTags, unlessEmpty } from "../shapes.js";
 import { identityOf, MISSING, requireStack } from "../stacks.js";
-import { checkResumable } from "./deploy.js";
 
 /** AWS pages changes by their size, so that most change sets come whole. */
 const PAGE_BYTES = 1_000_000;

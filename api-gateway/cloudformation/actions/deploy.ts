@@ -1,24 +1,22 @@
 import type * as api from "@aws-sdk/client-cloudformation";
 import { retryOnConflict } from "../../../crds/kube/errors.js";
-import type { DeploymentSpec } from "../../../crds/schemas/deployment.js";
-import type { Stack } from "../../../crds/schemas/stack.js";
 import { Refusal } from "../../../operator/engine/errors.js";
-import { onFailureOf, stackNameOf } from "../../../operator/engine/lifecycle/spec.js";
-import { cannotUpdate, currentStatus, isPaused } from "../../../operator/engine/lifecycle/statuses.js";
+import { stackNameOf } from "../../../operator/engine/lifecycle/spec.js";
 import { NO_POLICY, parseStackPolicy } from "../../../operator/engine/plan/stack-policy.js";
 import type { Context } from "../../service.js";
 import { policyText } from "../documents.js";
 import { readOnFailure } from "../inputs.js";
 import { check, store } from "../proposal.js";
-import { checkAllowed, createStackObject, newRequest, repeated, type Started, submit } from "../requests.js";
+import {
+  checkAllowed,
+  checkResumable,
+  createStackObject,
+  newRequest,
+  repeated,
+  type Started,
+  submit,
+} from "../requests.js";
 import { findStack, identityOf, MISSING, requireLiveStack } from "../stacks.js";
-
-/** A stack that failed with rollback disabled is updated only with rollback disabled again. */
-export function checkResumable(context: Context, stack: Stack, spec: DeploymentSpec): void {
-  const status = currentStatus(stack);
-  if (isPaused(status) && onFailureOf(spec) !== "DO_NOTHING")
-    throw cannotUpdate(identityOf(context, stack).stackId, status);
-}
 
 export async function CreateStack(input: api.CreateStackInput, context: Context): Promise<api.CreateStackOutput> {
   const { StackName: stackName = "", ClientRequestToken: token } = input;

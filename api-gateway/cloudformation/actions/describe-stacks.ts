@@ -1,8 +1,10 @@
 import type * as api from "@aws-sdk/client-cloudformation";
 import type { OutputStatus, Stack, StackStatus } from "../../../crds/schemas/stack.js";
 import { readEach } from "../../../crds/stores/readable.js";
+import { Refusal } from "../../../operator/engine/errors.js";
 import { isCustom } from "../../../operator/engine/lifecycle/custom.js";
 import { currentStatus, pendingRequests } from "../../../operator/engine/lifecycle/statuses.js";
+import { USER_INITIATED } from "../../../operator/engine/lifecycle/transitions.js";
 import { redact } from "../../../operator/engine/secrets.js";
 import { LIMITS } from "../../../operator/engine/template/model.js";
 import { MASK } from "../../../operator/engine/values.js";
@@ -11,7 +13,6 @@ import type { Context } from "../../service.js";
 import { settled } from "../settling.js";
 import { dateOf, toDeploymentConfig, toParameters, toRollbackConfiguration, toTags, unlessEmpty } from "../shapes.js";
 import { identityOf, isDeleted, listStacks, MISSING, requireStack, stateOf } from "../stacks.js";
-import { Refusal } from "../../../operator/engine/errors.js";
 
 function creationTimeOf({ status, spec, metadata }: Stack): string {
   const times = [status?.creationTime, spec.requests?.[0]?.time, metadata.creationTimestamp];
@@ -27,7 +28,7 @@ function summarize(context: Context, stack: Stack): api.StackSummary {
     StackId: stackId,
     StackName: stackName,
     StackStatus: currentStatus(stack),
-    StackStatusReason: pendingRequests(stack).length > 0 ? "User Initiated" : status.stackStatusReason,
+    StackStatusReason: pendingRequests(stack).length > 0 ? USER_INITIATED : status.stackStatusReason,
     TemplateDescription: status.description,
     CreationTime: new Date(creationTimeOf(stack)),
     LastUpdatedTime: dateOf(status.lastUpdatedTime),

@@ -11,10 +11,10 @@ import { listedEntries } from "../../../operator/engine/lifecycle/state.js";
 import { currentStatus } from "../../../operator/engine/lifecycle/statuses.js";
 import { resourceType } from "../../../provisioners/registry/index.js";
 import { AwsError } from "../../errors.js";
+import { follow } from "../../follow.js";
 import { page } from "../../protocols/paging.js";
 import type { Context } from "../../service.js";
 import { latestFindings, toResourceDrift } from "../drift.js";
-import { follow } from "../settling.js";
 import { unlessEmpty } from "../shapes.js";
 import { findStack, identityOf, MISSING, requireLiveStack, requireStack, stateOf } from "../stacks.js";
 

@@ -10,10 +10,10 @@ import { stackNameOf } from "../../../operator/engine/lifecycle/spec.js";
 import { parseHeader } from "../../../operator/engine/template/parse.js";
 import { resourceType } from "../../../provisioners/registry/index.js";
 import { AwsError } from "../../errors.js";
+import { follow } from "../../follow.js";
 import { page } from "../../protocols/paging.js";
 import type { Context } from "../../service.js";
 import { templateText } from "../documents.js";
-import { follow } from "../settling.js";
 import { toTags, unlessEmpty } from "../shapes.js";
 import { MISSING, requireLiveStack } from "../stacks.js";
 

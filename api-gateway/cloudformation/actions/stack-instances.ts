@@ -16,7 +16,7 @@ import { parseTemplate } from "../../../operator/engine/template/parse.js";
 import { AwsError } from "../../errors.js";
 import { page } from "../../protocols/paging.js";
 import type { Context } from "../../service.js";
-import { readDocument, storedTemplate } from "../documents.js";
+import { readDocument, templateIn } from "../documents.js";
 import { toResourceDrift } from "../drift.js";
 import { readParameters } from "../inputs.js";
 import { unlessEmpty } from "../shapes.js";
@@ -34,13 +34,11 @@ import { toInstance } from "../stack-sets/shapes.js";
 const MAX_IMPORTS = { inline: 10, inFile: 200 };
 
 async function overridesOf(
-  { context, set: { metadata, spec } }: Found,
+  { context, set }: Found,
   given: api.Parameter[] | undefined,
 ): Promise<Partial<StackSetRequest>> {
   if (!given) return {};
-  const template = parseTemplate(
-    spec.template ?? (await storedTemplate(context, metadata.namespace, spec.templateRef)),
-  );
+  const template = parseTemplate(await templateIn(context, set));
   const keys = (list: api.Parameter[]): string[] => list.map(({ ParameterKey = "" }) => ParameterKey);
   checkOverrides(template, keys(given));
   const { plain, secret } = await storeValues(context, template, readParameters(given, undefined));

@@ -11,9 +11,9 @@ import {
   withSetRequest,
 } from "../../../operator/engine/stack-sets/state.js";
 import { AwsError } from "../../errors.js";
+import { follow } from "../../follow.js";
 import { page } from "../../protocols/paging.js";
 import type { Context } from "../../service.js";
-import { follow } from "../settling.js";
 import { requireOperation, requireSet, setIdOf, startOperation, stateOf } from "../stack-sets/sets.js";
 import { toOperation } from "../stack-sets/shapes.js";
 
@@ -75,12 +75,10 @@ export async function ListStackSetOperations(
 ): Promise<api.ListStackSetOperationsOutput> {
   const { operations } = (await requireSet(caller, input)).state;
   // Those that one step has queued share their time.
-  const keyed = operations.map((operation) => ({
-    operation,
-    key:
-      operation.createdAt +
-      String(operations.filter(({ createdAt }) => createdAt === operation.createdAt).indexOf(operation)),
-  }));
+  const keyed = operations.map((operation) => {
+    const rank = operations.filter(({ createdAt }) => createdAt === operation.createdAt).indexOf(operation);
+    return { operation, key: operation.createdAt + String(rank).padStart(6, "0") };
+  });
   const { items, NextToken } = page(keyed, input.NextToken, {
     keyOf: ({ key }) => key,
     descending: true,

@@ -15,11 +15,11 @@ import { parseHeader, parseTemplate } from "../../../operator/engine/template/pa
 import { Hidden } from "../../../operator/engine/values.js";
 import { resourceType } from "../../../provisioners/registry/index.js";
 import { AwsError } from "../../errors.js";
+import { awaitRemoval } from "../../follow.js";
 import { page } from "../../protocols/paging.js";
 import type { Context } from "../../service.js";
-import { storedTemplate, templateText } from "../documents.js";
+import { storedTemplate, templateIn, templateText } from "../documents.js";
 import { keptHidden, readParameters, readRole, readTags } from "../inputs.js";
-import { follow } from "../settling.js";
 import { toTags } from "../shapes.js";
 import { readTargets, storeValues } from "../stack-sets/inputs.js";
 import {
@@ -41,8 +41,6 @@ import {
 } from "../stack-sets/sets.js";
 import { lastDriftCheck, toDriftDetails, toParameters, toSetSummary } from "../stack-sets/shapes.js";
 import { MISSING, requireLiveStack, stateOf as stackStateOf } from "../stacks.js";
-
-const REMOVAL_MS = 5000;
 
 type DefinitionInput = Omit<api.CreateStackSetInput, "StackSetName">;
 
@@ -145,15 +143,10 @@ export async function CreateStackSet(
   });
 }
 
-async function basisOf(
-  caller: Context,
-  input: api.UpdateStackSetInput,
-  { context, set: { metadata, spec } }: Found,
-): Promise<Basis> {
+async function basisOf(caller: Context, input: api.UpdateStackSetInput, { context, set }: Found): Promise<Basis> {
+  const { metadata, spec } = set;
   const isPrevious = input.UsePreviousTemplate && (input.TemplateBody ?? input.TemplateURL) === undefined;
-  const text = isPrevious
-    ? (spec.template ?? (await storedTemplate(context, metadata.namespace, spec.templateRef)))
-    : await templateText(caller, input);
+  const text = isPrevious ? await templateIn(context, set) : await templateText(caller, input);
   const hidden =
     spec.parametersFrom === undefined ? {} : await context.vault.get(metadata.namespace, spec.parametersFrom);
   const parameters = [
@@ -186,7 +179,7 @@ export function DeleteStackSet(input: api.DeleteStackSetInput, caller: Context):
     checkIdle(found);
     if (state.instances.length > 0) throw new AwsError("StackSetNotEmptyException", "StackSet is not empty", 409);
     await context.client.delete(STACK_SETS, set, { ifUnchanged: true });
-    await follow(context, STACK_SETS, set, { isDone: () => false, timeoutMs: REMOVAL_MS });
+    await awaitRemoval(context, STACK_SETS, set);
   });
 }
 

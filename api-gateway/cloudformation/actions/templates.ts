@@ -11,7 +11,7 @@ import { display, MASK } from "../../../operator/engine/values.js";
 import { resourceType } from "../../../provisioners/registry/index.js";
 import type { Context } from "../../service.js";
 import { requireChangeSet } from "../change-sets.js";
-import { storedTemplate, templateText } from "../documents.js";
+import { storedTemplate, templateIn, templateText } from "../documents.js";
 import { takenUp } from "../settling.js";
 import { unlessEmpty } from "../shapes.js";
 import { requireSet } from "../stack-sets/sets.js";
@@ -109,7 +109,8 @@ const BOTH_STAGES: api.TemplateStage[] = ["Original", "Processed"];
 async function changeSetTemplate(input: api.GetTemplateInput, context: Context): Promise<api.GetTemplateOutput> {
   const { StackName, ChangeSetName = "", TemplateStage } = input;
   if (!ChangeSetName.startsWith("arn:")) await requireStack(context, StackName, MISSING.withId);
-  const { metadata, spec, status } = (await requireChangeSet(context, { StackName, ChangeSetName })).changeSet;
+  const { changeSet } = await requireChangeSet(context, { StackName, ChangeSetName });
+  const { metadata, spec, status } = changeSet;
   const processedRef = status?.processedTemplateRef ?? spec.processedTemplateRef;
   if (processedRef && TemplateStage !== "Original") {
     return {
@@ -117,7 +118,7 @@ async function changeSetTemplate(input: api.GetTemplateInput, context: Context):
       StagesAvailable: BOTH_STAGES,
     };
   }
-  const TemplateBody = spec.template ?? (await storedTemplate(context, metadata.namespace, spec.templateRef));
+  const TemplateBody = await templateIn(context, changeSet);
   const header = processedRef ? undefined : attempt(() => parseHeader(TemplateBody));
   const unprocessed = header && !(header instanceof Refusal) && header.transforms.length > 0;
   return { TemplateBody, StagesAvailable: unprocessed ? ["Original"] : BOTH_STAGES };

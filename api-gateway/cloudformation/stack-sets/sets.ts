@@ -5,7 +5,7 @@ import { ORGANIZATIONS, SET_LEDGERS, STACK_SETS } from "../../../crds/kinds.js";
 import { retryOnConflict } from "../../../crds/kube/errors.js";
 import { oldestFirst } from "../../../crds/kube/objects.js";
 import { administersStackSets, type OrganizationView, viewOf } from "../../../crds/organizations.js";
-import { ANNOTATIONS, LABELS } from "../../../crds/schemas/common.js";
+import { LABELS } from "../../../crds/schemas/common.js";
 import type { StackSet, StackSetRequest, StackSetSpec, Targets } from "../../../crds/schemas/stack-set.js";
 import { Refusal } from "../../../operator/engine/errors.js";
 import { recombine } from "../../../operator/engine/secrets.js";
@@ -23,14 +23,16 @@ import {
 } from "../../../operator/engine/stack-sets/state.js";
 import { instancesFor, sitesFor } from "../../../operator/engine/stack-sets/targets.js";
 import { AwsError } from "../../errors.js";
+import { follow } from "../../follow.js";
 import { findOrganization } from "../../organizations/store.js";
 import type { Context } from "../../service.js";
-import { follow, PICKUP_MS } from "../settling.js";
+import { PICKUP_MS } from "../settling.js";
+import { isRetained } from "../stacks.js";
 import { readPreferences } from "./inputs.js";
 
 const MAX_QUEUED = 50;
 
-export interface Selector {
+interface Selector {
   StackSetName: string | undefined;
   CallAs?: api.CallAs;
 }
@@ -86,19 +88,12 @@ export async function liveSets({ client, account: { namespace }, location }: Con
 }
 
 /** Each in the form that its object had, as far as its ledger can tell. */
-export async function deletedSets({
-  client,
-  account: { namespace, settings },
-  location,
-}: Context): Promise<StackSet[]> {
+export async function deletedSets(context: Context): Promise<StackSet[]> {
+  const { client, location } = context;
+  const { namespace } = context.account;
   const ledgers = namespace ? await client.list(SET_LEDGERS, { namespace, labelSelector: LABELS.deleted }) : [];
   return ledgers
-    .filter(
-      ({ metadata, spec }) =>
-        spec.region === location.region &&
-        Date.now() - Date.parse(metadata.annotations?.[ANNOTATIONS.deletedAt] ?? "") <=
-          settings.deletedStackRetentionSeconds * 1000,
-    )
+    .filter((ledger) => ledger.spec.region === location.region && isRetained(context, ledger))
     .map(({ metadata, spec: { stackSetName, region } }) => ({
       metadata: { ...metadata, uid: metadata.name },
       spec: { stackSetName, region },
@@ -175,7 +170,7 @@ export function checkIdle({ context, set, state }: Found): void {
     );
 }
 
-export interface Order extends Omit<StackSetRequest, "id" | "time" | "preferences"> {
+interface Order extends Omit<StackSetRequest, "id" | "time" | "preferences"> {
   changes?: Partial<StackSetSpec>;
 }
 

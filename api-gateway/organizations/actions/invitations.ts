@@ -63,10 +63,14 @@ export function InviteAccountToOrganization(
   });
 }
 
+function notFound(): AwsError {
+  return new AwsError("HandshakeNotFoundException", "You specified a handshake that doesn't exist.");
+}
+
 function requireInvitation({ invitations }: Pick<Org, "invitations">, id: string | undefined): Invitation {
   const invitation = invitations.find((one) => one.id === id);
   if (invitation) return invitation;
-  throw new AwsError("HandshakeNotFoundException", "You specified a handshake that doesn't exist.");
+  throw notFound();
 }
 
 /** Only its two parties can find a handshake. */
@@ -75,7 +79,7 @@ async function inviter({ client, location: { accountId } }: Context, id: string 
     spec.invitations.some((one) => one.id === id && [metadata.name, one.accountId].includes(accountId));
   const organization = (await client.list(ORGANIZATIONS)).find(isParty);
   if (organization) return organization;
-  throw new AwsError("HandshakeNotFoundException", "You specified a handshake that doesn't exist.");
+  throw notFound();
 }
 
 function answer(

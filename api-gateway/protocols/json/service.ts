@@ -13,7 +13,7 @@ import { masked } from "./mask.js";
 /** Room for a 64 KB secret with every character escaped. */
 const MAX_REQUEST_BYTES = 1024 * 1024;
 
-export interface JsonApi {
+interface JsonApi {
   /** The service's SDK client package, whose exported schemas drive the protocol. */
   sdk: object;
   /** What `X-Amz-Target` has before the dot and the action's name. */

@@ -14,7 +14,7 @@ const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 /** A field costs far more memory than its bytes. An import of 200 resources has about 2,000. */
 const MAX_FIELDS = 20_000;
 
-export interface QueryApi {
+interface QueryApi {
   /** The service's SDK client package, whose exported schemas drive the protocol. */
   sdk: object;
   xmlns: string;

@@ -9,7 +9,7 @@ import { masked } from "../json/mask.js";
 import { readInput, sendOutput } from "./bindings.js";
 import { findRoute, routesOf } from "./routes.js";
 
-export interface RestJsonApi {
+interface RestJsonApi {
   /** The service's SDK client package, whose exported schemas drive the protocol. */
   sdk: object;
   constraints: Constraints;
