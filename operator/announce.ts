@@ -3,7 +3,7 @@ import { EVENTS, type Kind, type KubeObject, ownerReference } from "../crds/kube
 import { hashedName } from "../crds/names.js";
 import type { Cluster } from "./cluster.js";
 
-export interface Announcement {
+interface Announcement {
   /** The same id makes the same Event, so nothing is announced twice. */
   id: string;
   warning: boolean;

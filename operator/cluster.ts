@@ -101,9 +101,17 @@ export function rightfulStack(claimants: Stack[]): Stack | undefined {
   return live.find(({ status }) => status?.stackId) ?? live[0];
 }
 
+function groupName(namespace: string, region: string, stackName: string): string {
+  return `${namespace}/${stackKey(region, stackName)}`;
+}
+
 /** The same for every object that means one stack of one account. */
 export function stackGroup(object: Stack | ChangeSet | CloudResource | Export | DriftDetection): string {
-  return `${object.metadata.namespace}/${stackKey(object.spec.region, stackNameOf(object))}`;
+  return groupName(object.metadata.namespace, object.spec.region, stackNameOf(object));
+}
+
+export function stackAt({ stacks }: Cluster, namespace: string, region: string, stackName: string): Stack | undefined {
+  return rightfulStack(stacks.group(groupName(namespace, region, stackName)));
 }
 
 export function resourceGroup(namespace: string, stackUid: string | undefined): string {

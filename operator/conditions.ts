@@ -29,6 +29,10 @@ export function conditionsFor(object: Conditioned, { phase, reason, message = ""
   });
 }
 
+export function readyMessageOf({ status }: Conditioned): string | undefined {
+  return status?.conditions?.find(({ type }) => type === TYPES.ready)?.message;
+}
+
 /** CREATE_COMPLETE as CreateComplete, the form that Kubernetes wants for a reason. */
 export function asReason(status: string): string {
   return status.toLowerCase().replace(/(?:^|_)(.)/g, (_match, letter: string) => letter.toUpperCase());

@@ -5,7 +5,7 @@ import { stackNameOf } from "./engine/lifecycle/spec.js";
 import { measuredQueues, reconciles, timed } from "./metrics.js";
 import { namespaceOf, type Reconcile, WorkQueue } from "./queue.js";
 
-export interface ControllerOptions {
+interface ControllerOptions {
   /** A metric's label, so one of a bounded set. */
   controller: string;
   concurrency: number;
@@ -25,6 +25,18 @@ export function controllerQueue(cluster: Cluster, options: ControllerOptions, re
       ? timed(reconciles, { controller }, () => reconcile(key, failures))
       : undefined;
   const queue = new WorkQueue(withinShard, concurrency, cluster.log.child({ controller }), describe);
+  measuredQueues.set(controller, queue);
+  return queue;
+}
+
+/** For a controller whose keys are account ids, which belong to no shard. */
+export function accountQueue(
+  { log }: Cluster,
+  { controller, concurrency }: Omit<ControllerOptions, "objects">,
+  reconcile: Reconcile,
+): WorkQueue {
+  const measured: Reconcile = (id, failures) => timed(reconciles, { controller }, () => reconcile(id, failures));
+  const queue = new WorkQueue(measured, concurrency, log.child({ controller }), (account) => ({ account }));
   measuredQueues.set(controller, queue);
   return queue;
 }

@@ -17,7 +17,7 @@ const WRITE_FOR_MS = 7000;
 const RENEW_EVERY_MS = 2000;
 const RETRY_MS = 250;
 
-export interface Lease extends KubeObject {
+interface Lease extends KubeObject {
   spec?: {
     holderIdentity?: string;
     leaseDurationSeconds?: number;
@@ -27,7 +27,7 @@ export interface Lease extends KubeObject {
   };
 }
 
-export const LEASES: Kind<Lease> = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", plural: "leases" };
+const LEASES: Kind<Lease> = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", plural: "leases" };
 
 export interface LeaseAddress {
   namespace: string;

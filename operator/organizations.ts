@@ -6,10 +6,10 @@ import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
 import type { AccountCreation, Organization } from "../crds/schemas/organization.js";
 import { startCreate } from "./cloud-control/writes.js";
 import type { Cluster } from "./cluster.js";
+import { accountQueue } from "./controller-queue.js";
 import { derivedUuid } from "./engine/identity.js";
 import { locate } from "./engine/regions.js";
-import { measuredQueues, reconciles, timed } from "./metrics.js";
-import { type Reconcile, WorkQueue } from "./queue.js";
+import type { WorkQueue } from "./queue.js";
 import { hasWork } from "./resources/controller.js";
 
 const CONCURRENCY = 4;
@@ -21,10 +21,8 @@ export class OrganizationController {
   readonly queue: WorkQueue;
 
   constructor(private readonly cluster: Cluster) {
-    const controller = "organization";
-    const reconcile: Reconcile = (id) => timed(reconciles, { controller }, () => this.reconcile(id));
-    this.queue = new WorkQueue(reconcile, CONCURRENCY, cluster.log.child({ controller }), (account) => ({ account }));
-    measuredQueues.set(controller, this.queue);
+    const options = { controller: "organization", concurrency: CONCURRENCY };
+    this.queue = accountQueue(cluster, options, (id) => this.reconcile(id));
     cluster.organizations.onChange(({ metadata }) => this.queue.add(metadata.name));
     for (const { metadata } of cluster.organizations.all()) this.queue.add(metadata.name);
   }

@@ -4,8 +4,8 @@ import { claimedAccountId } from "../crds/accounts.js";
 import { NAMESPACES } from "../crds/kube/objects.js";
 import { grantClaim } from "./accounts.js";
 import type { Cluster } from "./cluster.js";
-import { measuredQueues, reconciles, timed } from "./metrics.js";
-import { type Reconcile, WorkQueue } from "./queue.js";
+import { accountQueue } from "./controller-queue.js";
+import type { WorkQueue } from "./queue.js";
 
 /** So that a namespace whose label keeps changing cannot be given two ids at once. */
 const CONCURRENCY = 1;
@@ -16,10 +16,8 @@ export class Registrar {
 
   constructor(private readonly cluster: Cluster) {
     const { namespaces, accounts } = cluster.directory;
-    const controller = "account";
-    const reconcile: Reconcile = (id) => timed(reconciles, { controller }, () => this.reconcile(id));
-    this.queue = new WorkQueue(reconcile, CONCURRENCY, cluster.log.child({ controller }), (account) => ({ account }));
-    measuredQueues.set(controller, this.queue);
+    const options = { controller: "account", concurrency: CONCURRENCY };
+    this.queue = accountQueue(cluster, options, (id) => this.reconcile(id));
     const add = (id: string | undefined): void => {
       if (id !== undefined) this.queue.add(id);
     };

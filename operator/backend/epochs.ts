@@ -9,7 +9,7 @@ const POLL_MS = 2000;
 const TIMEOUT_MS = 30_000;
 
 /** It stays the same object until something has had to be restored. */
-export interface Settled {
+interface Settled {
   epoch: string;
 }
 

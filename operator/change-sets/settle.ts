@@ -1,15 +1,11 @@
 import type { ChangeSet, ChangeSetStatus } from "../../crds/schemas/change-set.js";
 import type { Stack } from "../../crds/schemas/stack.js";
 import { type Cluster, stackGroup } from "../cluster.js";
-import { asReason, conditionsFor, type Standing } from "../conditions.js";
+import { asReason, conditionsFor, readyMessageOf, type Standing } from "../conditions.js";
 import { executionStatusOf, isExecuted } from "../engine/change-sets/execution.js";
 import { saveStatus } from "../status.js";
 
 const EXECUTED_KEPT = 10;
-
-function readyMessageOf({ status }: ChangeSet | Stack): string | undefined {
-  return status?.conditions?.find(({ type }) => type === "Ready")?.message;
-}
 
 function standingOf({ status, statusReason, executionStatus }: ChangeSetStatus, failure: string | undefined): Standing {
   if (status === "FAILED") return { phase: "stalled", reason: "Failed", message: statusReason };

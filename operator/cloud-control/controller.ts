@@ -12,14 +12,14 @@ import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { accountIdOf, isTerminating, settingsOf } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
 import { controllerQueue } from "../controller-queue.js";
-import { Refusal } from "../engine/errors.js";
+import { Refusal, resourceNotFound } from "../engine/errors.js";
 import { locate } from "../engine/regions.js";
 import { recombine } from "../engine/secrets.js";
 import { type Hidden, revealText } from "../engine/values.js";
 import type { WorkQueue } from "../queue.js";
 import { identifierOf, physicalIdOf, type Range } from "../resources/locating.js";
 import { saveStatus } from "../status.js";
-import { describe, listResources, notFoundMessage, readResource, requireResource } from "./reads.js";
+import { describe, listResources, readResource, requireResource } from "./reads.js";
 import { checkIdle, startCreate, startDelete, startUpdate } from "./writes.js";
 
 const CONCURRENCY = 16;
@@ -154,7 +154,7 @@ export class ResourceRequestController {
     const found = await readResource(range, identifier);
     if (!found && request.status) return { phase: "SUCCESS" };
     if (!found)
-      return { phase: "FAILED", errorCode: "NotFound", identifier, message: notFoundMessage(range, identifier) };
+      return { phase: "FAILED", errorCode: "NotFound", identifier, message: resourceNotFound(range.type, identifier) };
     checkIdle(range, found);
     await this.report(request, { phase: "IN_PROGRESS", identifier, resource: found.resource.metadata.name });
     return progressOf(request, await startDelete(range, request.metadata.uid, found));

@@ -6,7 +6,7 @@ import { provisionerFor } from "../../provisioners/index.js";
 import { identifierNames, parseIdentifier, writeOnlyProperties } from "../../provisioners/registry/identifiers.js";
 import { prepareProperties } from "../../provisioners/registry/index.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
-import { Refusal } from "../engine/errors.js";
+import { Refusal, resourceNotFound } from "../engine/errors.js";
 import { own, same, type ValueObject } from "../engine/values.js";
 import { inspect, type Inspection } from "../resources/inspection.js";
 import { identifierOf, type Located, locateResource, type Range, storedIn } from "../resources/locating.js";
@@ -49,15 +49,11 @@ export async function readResource(range: Range, text: string): Promise<Read | u
   throw new Refusal(`Identifier ${text} is not valid for identifier [${keys.join(", ")}]`, "ValidationException");
 }
 
-export function notFoundMessage({ type }: Range, identifier: string): string {
-  return `Resource of type '${type}' with identifier '${identifier}' was not found.`;
-}
-
 export async function requireResource(range: Range, identifier: string): Promise<Read> {
   const found = await readResource(range, identifier);
   if (found) return found;
   throw new Refusal(
-    `${range.type} Handler returned status FAILED: ${notFoundMessage(range, identifier)} (HandlerErrorCode: NotFound)`,
+    `${range.type} Handler returned status FAILED: ${resourceNotFound(range.type, identifier)} (HandlerErrorCode: NotFound)`,
     "ResourceNotFoundException",
   );
 }

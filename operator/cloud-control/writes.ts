@@ -9,7 +9,7 @@ import { resourceType } from "../../provisioners/registry/index.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
 import { settingsOf } from "../accounts.js";
 import { compare } from "../drift/check.js";
-import { Refusal } from "../engine/errors.js";
+import { Refusal, resourceExists } from "../engine/errors.js";
 import { currentStatus, isBusy } from "../engine/lifecycle/statuses.js";
 import { departureBetween, withDeparture } from "../engine/plan/departures.js";
 import { referencesIn } from "../engine/plan/dynamic-references.js";
@@ -58,11 +58,7 @@ export async function startCreate(range: Range, id: string, desired: JsonObject)
   if (holder?.metadata.deletionTimestamp) throw new Error(`${metadata.name} is about to go.`);
   if (holder) {
     const held = await holderOfName({ cluster, identity: location }, { type, key: [spec.name ?? ""] }, holder);
-    if (held !== "none")
-      throw new Refusal(
-        `Resource of type '${type}' with identifier '${spec.name ?? ""}' already exists.`,
-        "AlreadyExists",
-      );
+    if (held !== "none") throw new Refusal(resourceExists(type, spec.name), "AlreadyExists");
     await cluster.resources.remove(holder, RESOURCE_FINALIZER);
   }
   const definition = await seal(range, { properties });

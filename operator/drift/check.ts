@@ -16,7 +16,7 @@ import { resourcesOf } from "../stacks/observations.js";
 
 const CONCURRENCY = 8;
 
-export interface Finding extends Drift {
+interface Finding extends Drift {
   report: ResourceDrift;
 }
 

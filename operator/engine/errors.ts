@@ -29,3 +29,11 @@ export function attempt<T>(action: () => T): T | Refusal {
 export function bracketed(names: Iterable<string>): string {
   return `[${[...names].join(", ")}]`;
 }
+
+export function resourceNotFound(type: string, identifier = ""): string {
+  return `Resource of type '${type}' with identifier '${identifier}' was not found.`;
+}
+
+export function resourceExists(type: string, identifier = ""): string {
+  return `Resource of type '${type}' with identifier '${identifier}' already exists.`;
+}

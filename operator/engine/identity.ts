@@ -8,7 +8,7 @@ export interface StackIdentity extends Location {
 
 type ArnKind = "stack" | "changeSet";
 
-export interface ParsedArn {
+interface ParsedArn {
   region: string;
   accountId: string;
   name: string;

@@ -29,7 +29,7 @@ export class Deferred {
   }
 }
 
-export type Scalar = string | number | boolean;
+type Scalar = string | number | boolean;
 export type Leaf = Scalar | null | Hidden | Deferred;
 export type Value = Leaf | Value[] | ValueObject;
 

@@ -22,9 +22,7 @@ import { lineageOf, proposeChild } from "./proposal.js";
 const MAX_NESTED_STACKS = 500;
 
 function checkRoom({ stacks }: Cluster, namespace: string, rootId: string): void {
-  const family = stacks
-    .all()
-    .filter(({ metadata, spec }) => metadata.namespace === namespace && spec.parent?.rootId === rootId);
+  const family = stacks.inNamespace(namespace).filter(({ spec }) => spec.parent?.rootId === rootId);
   if (family.length < MAX_NESTED_STACKS) return;
   throw new Refusal(`Stackyard: at most ${MAX_NESTED_STACKS} stacks can be nested under one root.`);
 }

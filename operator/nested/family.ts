@@ -1,25 +1,20 @@
 // Finding a nested stack's relatives.
-import { stackKey } from "../../crds/names.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { LABELS } from "../../crds/schemas/common.js";
 import type { Stack } from "../../crds/schemas/stack.js";
-import { type Cluster, rightfulStack } from "../cluster.js";
+import { type Cluster, stackAt } from "../cluster.js";
 import { NESTED_STACK } from "../engine/lifecycle/nested.js";
 import { resourcesOf } from "../stacks/observations.js";
 
-function named({ stacks }: Cluster, { metadata, spec }: CloudResource, stackName: string): Stack | undefined {
-  return rightfulStack(stacks.group(`${metadata.namespace}/${stackKey(spec.region, stackName)}`));
-}
-
-export function parentOf(cluster: Cluster, resource: CloudResource): Stack | undefined {
-  const stack = named(cluster, resource, resource.spec.stackName);
-  return stack?.metadata.uid === resource.metadata.labels?.[LABELS.stackUid] ? stack : undefined;
+export function parentOf(cluster: Cluster, { metadata, spec }: CloudResource): Stack | undefined {
+  const stack = stackAt(cluster, metadata.namespace, spec.region, spec.stackName);
+  return stack?.metadata.uid === metadata.labels?.[LABELS.stackUid] ? stack : undefined;
 }
 
 /** Undefined before it is made, and once it is deleted. */
-export function childOf(cluster: Cluster, resource: CloudResource): Stack | undefined {
-  const stack = named(cluster, resource, resource.spec.name ?? "");
-  return stack?.spec.parent?.resource === resource.metadata.name ? stack : undefined;
+export function childOf(cluster: Cluster, { metadata, spec }: CloudResource): Stack | undefined {
+  const stack = stackAt(cluster, metadata.namespace, spec.region, spec.name ?? "");
+  return stack?.spec.parent?.resource === metadata.name ? stack : undefined;
 }
 
 /** The resources that stand for the stacks nested in this one, at any depth. */

@@ -21,8 +21,8 @@ async function partFor(cluster: Cluster, resource: CloudResource): Promise<Chang
   if (parentId === undefined) return undefined;
   const uid = derivedUuid(parentId, resource.spec.logicalId);
   return cluster.changeSets
-    .all()
-    .find(({ metadata }) => metadata.namespace === namespace && metadata.labels?.[LABELS.changeSetUid] === uid);
+    .inNamespace(namespace)
+    .find(({ metadata }) => metadata.labels?.[LABELS.changeSetUid] === uid);
 }
 
 /** The Processed template that was previewed, if the template and its parameters have turned out as they were then. */

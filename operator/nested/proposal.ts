@@ -7,14 +7,15 @@ import { Refusal } from "../engine/errors.js";
 import { textOf } from "../engine/functions/syntax.js";
 import { NESTED_STACK } from "../engine/lifecycle/nested.js";
 import type { Definition } from "../engine/plan/definition.js";
-import { isDeferred, isHidden, isObject, reveal, type ValueObject } from "../engine/values.js";
+import { Hidden, isDeferred, isHidden, isObject, mapValues, reveal, type ValueObject } from "../engine/values.js";
 import { resolveReferences } from "../resources/dynamic-references.js";
 import { readTemplateUrl } from "../services.js";
+import { storeParameters } from "../stacks/parameters.js";
 
 /** A template may nest itself behind a condition, but one that goes on this long is not going to stop. */
 const MAX_REPEATS = 10;
 
-export interface ChildProposal {
+interface ChildProposal {
   spec: Pick<
     StackSpec,
     "templateRef" | "parameters" | "parametersFrom" | "tags" | "notificationARNs" | "timeoutInMinutes"
@@ -56,19 +57,17 @@ export async function proposeChild(
   );
   const given = isObject(properties.Parameters) ? properties.Parameters : {};
   const known = Object.entries(given).filter(([, value]) => !isDeferred(value));
-  const select = (hidden: boolean): Record<string, string> =>
-    Object.fromEntries(
-      known.filter(([, value]) => isHidden(value) === hidden).map(([key, value]) => [key, textOf(reveal(value))]),
-    );
-  const hidden = select(true);
+  const texts = mapValues(Object.fromEntries(known), (value) => {
+    const text = textOf(reveal(value));
+    return isHidden(value) ? new Hidden(text) : text;
+  });
   const tags = [Tags ?? []]
     .flat()
     .flatMap((tag) => (isObject(tag) ? [[textOf(tag.Key), textOf(tag.Value)] as const] : []));
   return {
     spec: {
       templateRef,
-      parameters: select(false),
-      parametersFrom: Object.keys(hidden).length > 0 ? await cluster.vault.put(namespace, hidden) : undefined,
+      ...(await storeParameters(cluster, namespace, texts)),
       tags: Object.fromEntries(tags),
       notificationARNs: Array.isArray(NotificationARNs) ? NotificationARNs.map(textOf) : undefined,
       timeoutInMinutes: typeof TimeoutInMinutes === "number" && TimeoutInMinutes >= 1 ? TimeoutInMinutes : undefined,

@@ -4,6 +4,7 @@ import type { CloudResource, CloudResourceStatus, ResourceTask } from "../../crd
 import type { Stack, StackRequest, StackStatus } from "../../crds/schemas/stack.js";
 import { ownerOf } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
+import { readyMessageOf } from "../conditions.js";
 import { Refusal } from "../engine/errors.js";
 import { withRequest } from "../engine/lifecycle/spec.js";
 import type { Operation } from "../engine/lifecycle/state.js";
@@ -75,7 +76,7 @@ async function complete({ cluster, resource }: Errand, child: Stack): Promise<Cl
 function failed(child: Stack, verb: "created" | "updated" | "deleted"): CloudResourceStatus {
   const { stackId = "", stackStatus = "", stackStatusReason = "" } = child.status ?? {};
   const detail = verb === "updated" ? `. Currently in ${stackStatus} with reason: ` : ": ";
-  const failure = child.status?.conditions?.find(({ type }) => type === "Ready")?.message ?? "";
+  const failure = readyMessageOf(child) ?? "";
   // AWS leaves the root cause in the child's events. But we finish between two of the CDK's polls, and it then skips them.
   const rootCause = /Stackyard: .*/s.exec(failure)?.[0] ?? `Stackyard: the cause is ${failure}`;
   const cause =

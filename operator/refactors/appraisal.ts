@@ -1,10 +1,9 @@
 // Gathers a refactor's stacks, and has the engine plan it.
 import { randomUUID } from "node:crypto";
-import { stackKey } from "../../crds/names.js";
 import type { Mapping, Move, Participant, StackRefactor } from "../../crds/schemas/stack-refactor.js";
 import type { Stack } from "../../crds/schemas/stack.js";
 import { ownerOf } from "../accounts.js";
-import { type Cluster, type Owner, rightfulStack } from "../cluster.js";
+import { type Cluster, type Owner, stackAt } from "../cluster.js";
 import { bracketed, Refusal } from "../engine/errors.js";
 import { listedEntries, type StackState } from "../engine/lifecycle/state.js";
 import { cannotUpdate, currentStatus, isStable } from "../engine/lifecycle/statuses.js";
@@ -21,12 +20,8 @@ export interface Member {
   templateRef: string;
 }
 
-export function stackNamed(
-  { stacks }: Cluster,
-  { metadata, spec }: StackRefactor,
-  stackName: string,
-): Stack | undefined {
-  return rightfulStack(stacks.group(`${metadata.namespace}/${stackKey(spec.region, stackName)}`));
+export function stackNamed(cluster: Cluster, { metadata, spec }: StackRefactor, stackName: string): Stack | undefined {
+  return stackAt(cluster, metadata.namespace, spec.region, stackName);
 }
 
 function partyOf(

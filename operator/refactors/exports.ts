@@ -1,19 +1,14 @@
 // A refactor's exports can change hands, and keep their importers as they do.
-import { exportObjectName } from "../../crds/names.js";
 import { LABELS } from "../../crds/schemas/common.js";
 import type { Export } from "../../crds/schemas/export.js";
 import type { Owner } from "../cluster.js";
 import { checkClaims, isDisturbed } from "../engine/plan/exports.js";
 import type { PlannedExport } from "../engine/refactors/plan.js";
 import { separate } from "../engine/secrets.js";
-import { describeExport, inRegion, isOwn, reserve } from "../stacks/exports.js";
+import { describeExport, exportNamed, inRegion, isOwn, reserve } from "../stacks/exports.js";
 
 export function exportedBy(owners: Owner[]): Export[] {
   return owners.flatMap((owner) => inRegion(owner).filter((object) => isOwn(owner, object)));
-}
-
-function exportNamed({ cluster, stack }: Owner, name: string): Export | undefined {
-  return cluster.exports.get(`${stack.metadata.namespace}/${exportObjectName(stack.spec.region, name)}`);
 }
 
 function withOwners(owners: Owner[], planned: PlannedExport[]): (PlannedExport & { owner: Owner })[] {

@@ -1,14 +1,12 @@
 // Calls a CloudResource's provisioner.
-import { isDeepStrictEqual } from "node:util";
-import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
+import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import type { Sealed } from "../../crds/schemas/common.js";
 import { isReadable } from "../../crds/stores/readable.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { asFailure } from "../../provisioners/live/errors.js";
-import { type Provisioned, type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
+import { type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
 import { givesName, prepareProperties, resourceType } from "../../provisioners/registry/index.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
-import { sameValue, own } from "../../provisioners/registry/values.js";
 import { settingsOf } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
 import { Refusal } from "../engine/errors.js";
@@ -17,18 +15,13 @@ import type { Definition } from "../engine/plan/definition.js";
 import { withDeparture } from "../engine/plan/departures.js";
 import { propertyFailure } from "../engine/plan/validation.js";
 import { locate } from "../engine/regions.js";
-import { hideEchoes, redact, separate } from "../engine/secrets.js";
+import { redact } from "../engine/secrets.js";
 import { hide, isObject, reveal, type Value, type ValueObject } from "../engine/values.js";
 import { provisionerCalls, timed, typeLabel } from "../metrics.js";
 import { openDefinition, openValues } from "../stacks/observations.js";
 import { resolveReferences } from "./dynamic-references.js";
 import { lookupFor, recordsFor } from "./lookup.js";
 import { noteStatus } from "./progress.js";
-
-export type Result = Pick<
-  CloudResourceStatus,
-  "physicalId" | "attributes" | "tier" | "inBackend" | "reason" | "ignored" | "verified" | "departure"
->;
 
 export interface Call {
   provisioner: Provisioner;
@@ -171,78 +164,4 @@ function checkResolved(cluster: Cluster, { metadata, spec }: CloudResource, { pr
   const candidate = { logicalId: spec.logicalId, type: resourceType(spec.type), properties };
   const failure = propertyFailure(candidate, settingsOf(cluster, metadata.namespace));
   if (failure) throw new Refusal(failure);
-}
-
-function unknownPropertiesNote({ type }: Target, { properties }: Definition): string | undefined {
-  const unknown = resourceType(type)
-    .validate(reveal(properties), () => false)
-    .filter(({ kind }) => kind === "unknown");
-  return unknown.length > 0
-    ? `Unknown properties were ignored: ${unknown.map(({ path }) => path.join(".")).join(", ")}.`
-    : undefined;
-}
-
-async function converge({ provisioner, target, previous, lastApplied }: Call, adopt = false): Promise<Provisioned> {
-  if (lastApplied && !isDeepStrictEqual(lastApplied, target.properties)) await provisioner.update(target, lastApplied);
-  return previous || adopt ? provisioner.update(target, previous ?? {}) : provisioner.create(target);
-}
-
-/** An update leaves alone the properties that it does not change, and so their drift too. */
-async function departureAfter(
-  cluster: Cluster,
-  { metadata, spec, status }: CloudResource,
-  { previous = {}, target }: Call,
-): Promise<Sealed | undefined> {
-  const earlier = spec.departure ? undefined : await openValues(cluster, metadata.namespace, status?.departure);
-  if (!earlier) return spec.departure;
-  const kept = Object.entries(earlier).filter(([name]) => sameValue(own(previous, name), own(target.properties, name)));
-  return kept.length > 0 && !spec.task?.revert
-    ? cluster.vault.seal(metadata.namespace, separate(Object.fromEntries(kept)))
-    : undefined;
-}
-
-export function createOrUpdate(
-  cluster: Cluster,
-  resource: CloudResource,
-  { awaitsSignals = false } = {},
-): Promise<Result> {
-  const { metadata, spec, status } = resource;
-  const settings = settingsOf(cluster, metadata.namespace);
-  const creating = spec.task?.action === "Create";
-  if (!creating && !spec.previous) return Promise.resolve({ reason: undefined });
-  return call(cluster, resource, "Apply", async (context) => {
-    const { provisioner, definition, target } = context;
-    const {
-      physicalId,
-      attributes,
-      note,
-      ignored,
-      inBackend,
-      verified,
-      tier = provisioner.tier,
-    } = await converge(
-      awaitsSignals ? { ...context, target: { ...target, creationPolicy: undefined } } : context,
-      spec.task?.adopt,
-    );
-    if (creating && note && tier === "recorded" && settings.unsupportedTypes === "require-live") {
-      throw new ProvisioningError(
-        `Stackyard: ${spec.type} would only be recorded, and unsupportedTypes is require-live.`,
-      );
-    }
-    const unknown = settings.unknownProperties === "warn" ? unknownPropertiesNote(target, definition) : undefined;
-    const notes = [note, ignored && `These properties were not applied: ${ignored.join(", ")}.`, unknown].filter(
-      Boolean,
-    );
-    const unsealed = separate(hideEchoes(attributes, definition.properties));
-    return {
-      physicalId: status?.restoredAs ? status.physicalId : physicalId,
-      attributes: await cluster.vault.seal(metadata.namespace, unsealed, status?.attributes?.secret),
-      tier,
-      inBackend,
-      ignored,
-      verified,
-      departure: await departureAfter(cluster, resource, context),
-      reason: notes.length > 0 ? `Stackyard: ${notes.join(" ")}` : undefined,
-    };
-  });
 }

@@ -8,7 +8,7 @@ import { type DynamicReference, parseReference, referencesIn, substitute } from 
 import { isObject, own, type ValueObject } from "../engine/values.js";
 import { readSecret, readSsmParameter } from "../services.js";
 
-export interface Resolver {
+interface Resolver {
   connection: Connection;
   location: Location;
 }
@@ -51,7 +51,7 @@ async function valueOf(
   );
 }
 
-export interface Resolved {
+interface Resolved {
   properties: ValueObject;
   /** The values alone, which messages must not quote. */
   values: string[];

@@ -1,13 +1,11 @@
-import type { JsonObject } from "../../crds/json.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { isReadable } from "../../crds/stores/readable.js";
 import type { Records, Target } from "../../provisioners/provisioner.js";
 import { mayActAs } from "../accounts.js";
 import type { Cluster } from "../cluster.js";
 import { locate } from "../engine/regions.js";
-import { recombine } from "../engine/secrets.js";
-import { reveal, type ValueObject } from "../engine/values.js";
-import { openDefinition } from "../stacks/observations.js";
+import { reveal } from "../engine/values.js";
+import { openDefinition, openValues } from "../stacks/observations.js";
 import { resolveReferences } from "./dynamic-references.js";
 
 /** Lets a resource's provisioner see the others in its account and region. */
@@ -24,9 +22,8 @@ export function lookupFor(cluster: Cluster, namespace: string, region: string): 
     const definition = await openDefinition(cluster, namespace, found.spec.definition);
     const { properties } = await resolveReferences(resolver, definition, { lenient: true });
     // A snapshot has none.
-    const { attributes: sealed = { json: "{}" } } = found.status;
-    const attributes: JsonObject = reveal(recombine(await cluster.vault.open(namespace, sealed)) as ValueObject);
-    return { properties: reveal(properties), attributes };
+    const attributes = (await openValues(cluster, namespace, found.status.attributes)) ?? {};
+    return { properties: reveal(properties), attributes: reveal(attributes) };
   };
 }
 

@@ -1,5 +1,5 @@
-import { retryOnConflict } from "../../crds/kube/errors.js";
-import { keyOf } from "../../crds/kube/objects.js";
+import { isConflict, retryOnConflict, unless } from "../../crds/kube/errors.js";
+import { type Draft, keyOf } from "../../crds/kube/objects.js";
 import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
 import type { Cluster } from "../cluster.js";
 import { saveStatus } from "../status.js";
@@ -31,4 +31,15 @@ export function noteStatus(
     const { status = { phase: "Working" } } = latest;
     return saveStatus(cluster.resources, latest, { ...status, ...change(status) });
   });
+}
+
+/** Gives a resource that exists already a CloudResource with no task to do. Safe to repeat. */
+export async function createComplete(
+  { resources }: Cluster,
+  draft: Draft<CloudResource>,
+  status: Omit<CloudResourceStatus, "phase">,
+): Promise<void> {
+  const { namespace = "", name } = draft.metadata;
+  const stored = (await unless(isConflict, resources.create(draft))) ?? (await resources.refresh(namespace, name));
+  if (stored && !stored.status) await resources.updateStatus({ ...stored, status: { phase: "Complete", ...status } });
 }

@@ -1,5 +1,4 @@
 // Deletes a resource, and keeps what AWS would leave of it as CloudResources that no stack owns.
-import { isConflict, unless } from "../../crds/kube/errors.js";
 import { namedResourceObjectName } from "../../crds/names.js";
 import { type CloudResource, RESOURCE_FINALIZER } from "../../crds/schemas/cloud-resource.js";
 import { isReadable } from "../../crds/stores/readable.js";
@@ -14,6 +13,7 @@ import { hideEchoes, separate } from "../engine/secrets.js";
 import { reveal } from "../engine/values.js";
 import { openDefinition } from "../stacks/observations.js";
 import { type Call, call } from "./calls.js";
+import { createComplete } from "./progress.js";
 
 async function keep(cluster: Cluster, source: CloudResource, left: Snapshot, { definition }: Call): Promise<void> {
   const { type, physicalId, properties, tier = "recorded" } = left;
@@ -36,10 +36,7 @@ async function keep(cluster: Cluster, source: CloudResource, left: Snapshot, { d
       lastApplied: undefined,
     },
   };
-  const kept =
-    (await unless(isConflict, cluster.resources.create(draft))) ?? (await cluster.resources.refresh(namespace, name));
-  if (kept && !kept.status)
-    await cluster.resources.updateStatus({ ...kept, status: { phase: "Complete", physicalId, tier } });
+  await createComplete(cluster, draft, { physicalId, tier });
 }
 
 function leftoverOf(target: Target): Snapshot | undefined {

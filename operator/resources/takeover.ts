@@ -2,19 +2,17 @@
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { handlerError } from "../../provisioners/live/errors.js";
 import type { Cluster } from "../cluster.js";
+import { resourceNotFound } from "../engine/errors.js";
 import { hideEchoes, separate } from "../engine/secrets.js";
-import { call, type Result } from "./calls.js";
+import { call } from "./calls.js";
+import type { Result } from "./converge.js";
 
 export function discover(cluster: Cluster, resource: CloudResource): Promise<Result> {
   const { metadata, spec, status } = resource;
   return call(cluster, resource, "Read", async ({ provisioner, target, definition }) => {
     if (!provisioner.inspect && status?.physicalId) return {};
     const found = await provisioner.inspect?.(target);
-    if (!found)
-      throw handlerError(
-        `Resource of type '${spec.type}' with identifier '${target.physicalId ?? ""}' was not found.`,
-        "NotFound",
-      );
+    if (!found) throw handlerError(resourceNotFound(spec.type, target.physicalId), "NotFound");
     const { physicalId, attributes, properties, verified } = found;
     const sealed = await cluster.vault.seal(
       metadata.namespace,

@@ -5,7 +5,7 @@ import { ProvisioningError } from "../../provisioners/provisioner.js";
 import type { Cluster } from "../cluster.js";
 import { isCustom } from "../engine/lifecycle/custom.js";
 import { advanceStackSet, STACK_SET } from "../stack-sets/resource.js";
-import { createOrUpdate } from "./calls.js";
+import { createOrUpdate } from "./converge.js";
 import { exchange } from "./custom/exchange.js";
 import type { Progress } from "./progress.js";
 import { destroy } from "./removal.js";

@@ -12,10 +12,10 @@ import type { Outcome } from "../engine/stack-sets/run.js";
 import { markOf } from "../engine/stack-sets/state.js";
 import { parseHeader } from "../engine/template/parse.js";
 import { createStack } from "../stacks/creation.js";
+import { storeParameters } from "../stacks/parameters.js";
 import { consult } from "../stacks/world.js";
 import { namespaceForDeploying } from "./access.js";
 import { deleteStack, type Errand, failed, isMarked, requestFor, running, stackIn, wasAsked } from "./errand.js";
-import { storeParameters } from "./parameters.js";
 
 export async function templateOf({ cluster, set, definition }: Errand): Promise<string> {
   const text = await cluster.templates.get(set.metadata.namespace, definition.templateRef);

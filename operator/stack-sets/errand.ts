@@ -1,10 +1,10 @@
 // One instance's part of an operation, as the code that carries it out sees it.
-import { stackKey } from "../../crds/names.js";
 import type { Location } from "../../crds/resource-type.js";
 import { ANNOTATIONS } from "../../crds/schemas/common.js";
 import type { StackSet } from "../../crds/schemas/stack-set.js";
 import type { Stack, StackRequest } from "../../crds/schemas/stack.js";
-import { type Cluster, rightfulStack } from "../cluster.js";
+import { type Cluster, stackAt } from "../cluster.js";
+import { readyMessageOf } from "../conditions.js";
 import { derivedUuid } from "../engine/identity.js";
 import { withRequest } from "../engine/lifecycle/spec.js";
 import { currentStatus, isBusy, refusalOf } from "../engine/lifecycle/statuses.js";
@@ -28,7 +28,7 @@ export interface Errand {
 }
 
 export function stackIn({ cluster, instance }: Errand, namespace: string | undefined): Stack | undefined {
-  return rightfulStack(cluster.stacks.group(`${namespace ?? ""}/${stackKey(instance.region, instance.stackName)}`));
+  return stackAt(cluster, namespace ?? "", instance.region, instance.stackName);
 }
 
 export function isMarked({ set }: Errand, { metadata }: Stack): boolean {
@@ -53,9 +53,9 @@ export function running({ status }: Stack): Outcome {
 }
 
 /** In the words in which AWS names an instance's first failure. */
-export function failed({ status }: Stack): Outcome {
-  const message =
-    status?.conditions?.find(({ type }) => type === "Ready")?.message || (status?.stackStatusReason ?? "");
+export function failed(stack: Stack): Outcome {
+  const { status } = stack;
+  const message = readyMessageOf(stack) || (status?.stackStatusReason ?? "");
   const reason = message.replace(
     /^(\w+) \(([\w:@-]+)\) \w+_FAILED: (.*?)\.?$/s,
     "ResourceLogicalId:$1, ResourceType:$2, ResourceStatusReason:$3.",

@@ -15,7 +15,7 @@ import {
 import { handlerError } from "../../provisioners/live/errors.js";
 import { asMap, asText, objectsIn, textAt, textsIn } from "../../provisioners/registry/values.js";
 import type { Cluster } from "../cluster.js";
-import { Refusal } from "../engine/errors.js";
+import { Refusal, resourceExists } from "../engine/errors.js";
 import { accountsInFile, lowerCased } from "../engine/stack-sets/inputs.js";
 import { type Parameters, setNameOf, withSetRequest } from "../engine/stack-sets/state.js";
 import { readUrl } from "../engine/template/url.js";
@@ -23,7 +23,7 @@ import { Hidden, isObject, isScalar, mapValues, type Value } from "../engine/val
 import { type Call, call } from "../resources/calls.js";
 import type { Progress } from "../resources/progress.js";
 import { objectReader, readTemplateUrl } from "../services.js";
-import { storeParameters } from "./parameters.js";
+import { storeParameters } from "../stacks/parameters.js";
 
 export const STACK_SET = "AWS::CloudFormation::StackSet";
 /** A change to the set calls for another look sooner. */
@@ -134,10 +134,7 @@ function write(
       !set &&
       stackSets.group(namespace).some((other) => other.spec.region === region && setNameOf(other) === stackSetName)
     )
-      throw handlerError(
-        `Resource of type '${STACK_SET}' with identifier '${stackSetName}' already exists.`,
-        "AlreadyExists",
-      );
+      throw handlerError(resourceExists(STACK_SET, stackSetName), "AlreadyExists");
     const name = stackObjectNames(region, stackSetName).find((one) => !stackSets.get(`${namespace}/${one}`)) ?? "";
     const metadata = {
       namespace,

@@ -15,13 +15,10 @@ export async function alarmStates(
   // An alarm that is only recorded exists, and never goes off.
   const isRecorded = (name: string | undefined): boolean =>
     cluster.resources
-      .all()
+      .inNamespace(stack.metadata.namespace)
       .some(
-        ({ metadata, spec, status }) =>
-          metadata.namespace === stack.metadata.namespace &&
-          /^AWS::CloudWatch::\w*Alarm$/.test(spec.type) &&
-          status?.tier === "recorded" &&
-          status.physicalId === name,
+        ({ spec, status }) =>
+          /^AWS::CloudWatch::\w*Alarm$/.test(spec.type) && status?.tier === "recorded" && status.physicalId === name,
       );
   return arns.map(
     (arn, index) =>

@@ -19,7 +19,7 @@ import type { WorkQueue } from "../queue.js";
 import { saveStatus } from "../status.js";
 import { sendTasks } from "./effects.js";
 import { publishExports } from "./exports.js";
-import { releaseUnusedImports } from "./imports.js";
+import { releaseUnusedImports } from "./imported-values.js";
 import { sendNotifications } from "./notifications.js";
 import { resourcesOf } from "./observations.js";
 import { type Pacing, publishStatus } from "./publish.js";

@@ -6,7 +6,7 @@ import { type CloudResource, RESOURCE_FINALIZER, type ResourceTask } from "../..
 import { LABELS, type Sealed } from "../../crds/schemas/common.js";
 import { givesName } from "../../provisioners/registry/index.js";
 import type { Owner } from "../cluster.js";
-import { Refusal } from "../engine/errors.js";
+import { Refusal, resourceExists } from "../engine/errors.js";
 import type { Effect } from "../engine/lifecycle/world.js";
 import { comparable } from "../engine/plan/dynamic-references.js";
 import { redact, separate } from "../engine/secrets.js";
@@ -40,7 +40,7 @@ function sealDefinition({ cluster, stack }: Owner, { definition }: Effect): Prom
 function nameConflict({ type, instance, definition }: Effect, { spec }: CloudResource): Refusal {
   const name = redact(instance.key?.[0] ?? "", definition?.properties ?? {});
   if (!spec.retained) return new Refusal(`${name} already exists in stack ${spec.stackId}`);
-  return new Refusal(`Resource of type '${type}' with identifier '${name}' already exists.`);
+  return new Refusal(resourceExists(type, name));
 }
 
 async function create(owner: Owner, effect: Effect): Promise<void> {

@@ -14,6 +14,10 @@ export function inRegion({ cluster, stack }: Owner): Export[] {
   return cluster.exports.group(stack.metadata.namespace).filter(({ spec }) => spec.region === stack.spec.region);
 }
 
+export function exportNamed({ cluster, stack }: Owner, name: string): Export | undefined {
+  return cluster.exports.get(`${stack.metadata.namespace}/${exportObjectName(stack.spec.region, name)}`);
+}
+
 export function isOwn({ stack }: Owner, { metadata }: Export): boolean {
   return metadata.labels?.[LABELS.stackUid] === stack.metadata.uid;
 }
@@ -68,7 +72,7 @@ export async function claimExports(owner: Owner, claims: ExportClaim[], hold: bo
 /** With `register`, the export can neither change nor go until this stack has stopped using it. */
 export async function importValue(owner: Owner, name: string, register: boolean): Promise<string | Hidden> {
   const { cluster, stack, identity } = owner;
-  const object = cluster.exports.get(`${stack.metadata.namespace}/${exportObjectName(identity.region, name)}`);
+  const object = exportNamed(owner, name);
   const value = object && (await valueOf(cluster, object));
   if (!object || value === undefined) throw new Refusal(`No export named ${name}${register ? " found" : ""}`);
   if (!register) return value;

@@ -4,7 +4,7 @@ import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { joinIdentifier } from "../../provisioners/registry/identifiers.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
 import type { Owner } from "../cluster.js";
-import { Refusal } from "../engine/errors.js";
+import { Refusal, resourceNotFound } from "../engine/errors.js";
 import type { Wanted } from "../engine/lifecycle/world.js";
 import { departureBetween } from "../engine/plan/departures.js";
 import { separate } from "../engine/secrets.js";
@@ -13,7 +13,7 @@ import { inspect, knownProperties } from "../resources/inspection.js";
 import { type Located, locateResource, physicalIdOf } from "../resources/locating.js";
 
 function notFound({ type, identifier }: Wanted): Refusal {
-  return new Refusal(`Resource of type '${type}' with identifier '${joinIdentifier(type, identifier)}' was not found.`);
+  return new Refusal(resourceNotFound(type, joinIdentifier(type, identifier)));
 }
 
 /** Refuses a resource that is another stack's. */

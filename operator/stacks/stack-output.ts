@@ -1,8 +1,7 @@
 // Fn::GetStackOutput: another stack's output, in any region, and in any account whose role the template names.
-import { stackKey } from "../../crds/names.js";
 import { stackNameSchema } from "../../crds/schemas/deployment.js";
 import type { Stack } from "../../crds/schemas/stack.js";
-import { type Owner, rightfulStack } from "../cluster.js";
+import { type Owner, stackAt } from "../cluster.js";
 import { attempt, Refusal } from "../engine/errors.js";
 import type { Lookup } from "../engine/functions/scope.js";
 import { type Caller, callerArn, mayDescribeStack, type Role, trusts } from "../engine/iam/roles.js";
@@ -75,7 +74,7 @@ function findStack({ cluster }: Owner, namespace: string, region: string, stackN
         "satisfy regular expression pattern: [a-zA-Z][-a-zA-Z0-9]*|arn:[-a-zA-Z0-9:/._+]*",
     );
   }
-  const source = rightfulStack(cluster.stacks.group(`${namespace}/${stackKey(region, arn?.name ?? stackName)}`));
+  const source = stackAt(cluster, namespace, region, arn?.name ?? stackName);
   if (source && (!arn || source.status?.stackId === stackName)) return source;
   throw invalid(`Stack with id ${stackName} does not exist`);
 }

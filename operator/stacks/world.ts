@@ -19,7 +19,7 @@ import { nameHolders } from "./name-holders.js";
 import { observeResources } from "./observations.js";
 import { stackOutput } from "./stack-output.js";
 
-export interface Subject {
+interface Subject {
   /** The Stack's own spec, or a ChangeSet's. */
   spec: DeploymentSpec;
   /** Nothing is to be changed, so an import is not registered. */

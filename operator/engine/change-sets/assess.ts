@@ -53,7 +53,7 @@ function importable(move: Move, world: World): string[] {
   );
 }
 
-export interface Subject {
+interface Subject {
   spec: DeploymentSpec &
     Pick<
       ChangeSetSpec,

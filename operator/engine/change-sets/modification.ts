@@ -8,7 +8,7 @@ import { comparable } from "../plan/dynamic-references.js";
 import { Deferred, display, Hidden, isDeferred, isScalar, keysOf, own, reveal, same, type Value } from "../values.js";
 import { type Cause, DIRECT_DYNAMIC, DIRECT_STATIC, ownCauses, referenceCauses, type Sides } from "./details.js";
 
-export interface Comparison {
+interface Comparison {
   type: ResourceType;
   was: PlannedResource | undefined;
   is: PlannedResource;

@@ -29,7 +29,7 @@ export interface Preview {
   drift?: StackDriftStatus;
 }
 
-export type PreviewWorld = Pick<World, "types" | "template" | "observe" | "lookup" | "ssmParameter">;
+type PreviewWorld = Pick<World, "types" | "template" | "observe" | "lookup" | "ssmParameter">;
 
 /** What a change set knows of a nested stack. Undefined where it has not looked inside. */
 export type NestedOutlook = (

@@ -3,7 +3,7 @@ import { templateError } from "../errors.js";
 import { isObject, own } from "../values.js";
 import { textOf } from "./syntax.js";
 
-export type SubPart = string | { variable: string; expression: Json };
+type SubPart = string | { variable: string; expression: Json };
 
 function meaningOf(variable: string, given: JsonObject): Json {
   const value = own(given, variable);

@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from "../../../crds/json.js";
 import { all, anyOf, conditionHolds, type ConditionKeys, entriesOf, isLike, not, type Verdict } from "./conditions.js";
 
-export interface Access {
+interface Access {
   action: string;
   /** For a role's own policies. */
   resource?: string;

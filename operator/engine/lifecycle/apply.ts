@@ -1,7 +1,7 @@
 // The pass that brings resources to a deployment, each after those it needs. A rollback is this pass too.
 import type { ResourceType } from "../../../crds/resource-type.js";
 import type { Reversals } from "../../../crds/schemas/deployment.js";
-import { attempt, Refusal } from "../errors.js";
+import { attempt, Refusal, resourceNotFound } from "../errors.js";
 import type { Scope } from "../functions/scope.js";
 import type { PlannedResource } from "../plan/blueprint.js";
 import { define, type Definition, sameDefinition } from "../plan/definition.js";
@@ -13,7 +13,6 @@ import { redact } from "../secrets.js";
 import { own, reveal, same } from "../values.js";
 import { entriesByLogicalId, liveScope } from "./live-scope.js";
 import { isNested } from "./nested.js";
-import { notFoundReason } from "./outcomes.js";
 import { startRemoval } from "./remove.js";
 import type { Run } from "./run.js";
 import type { Entry, Instance } from "./state.js";
@@ -93,7 +92,7 @@ function update(visit: Visit, old: Instance, definition: Definition): void {
   const { run, entry, rollback } = visit;
   run.record(entry, "UPDATE_IN_PROGRESS", { properties: definition.properties });
   checkProperties(visit, definition);
-  if (!run.world.observe(old)) throw new Refusal(notFoundReason(entry));
+  if (!run.world.observe(old)) throw new Refusal(resourceNotFound(entry.type, entry.physicalId));
   const revert = (rollback ? old.reverted : visit.reversal !== undefined) === true || undefined;
   // The key stays: it names the CloudResource.
   entry.instance = {

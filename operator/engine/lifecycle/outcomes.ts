@@ -1,4 +1,5 @@
 // Turns what provisioners report into events and inventory.
+import { resourceNotFound } from "../errors.js";
 import { trace } from "../plan/blueprint.js";
 import type { ValueObject } from "../values.js";
 import { isCustom, noteReplacement } from "./custom.js";
@@ -18,12 +19,8 @@ interface InFlight {
 }
 
 /** A replacement is a Create task, but an update to the user. */
-export function verbOf({ status }: Entry): "CREATE" | "UPDATE" | "IMPORT" {
+function verbOf({ status }: Entry): "CREATE" | "UPDATE" | "IMPORT" {
   return status.startsWith("UPDATE") ? "UPDATE" : status.startsWith("IMPORT") ? "IMPORT" : "CREATE";
-}
-
-export function notFoundReason({ type, physicalId = "" }: Entry): string {
-  return `Resource of type '${type}' with identifier '${physicalId}' was not found.`;
 }
 
 /** Even in Express mode, an output waits for the resource whose attribute it reads. */
@@ -115,7 +112,8 @@ function removedStatus({ instance, task }: InFlight): ResourceStatus {
 function collectGone(run: Run, flight: InFlight): void {
   const { entry, task } = flight;
   if (task.action === "Commit" || task.action === "Claim") return collectCommit(run, flight, { phase: "Complete" });
-  if (task.action === "Update") run.fail(entry, "UPDATE_FAILED", { reason: notFoundReason(entry) });
+  if (task.action === "Update")
+    run.fail(entry, "UPDATE_FAILED", { reason: resourceNotFound(entry.type, entry.physicalId) });
   if (task.action === "Create" || task.action === "Update") return;
   const abandoned = (entry.removal?.attempts ?? 0) >= CLEANUP_ATTEMPTS;
   if (!abandoned)

@@ -23,7 +23,7 @@ export interface Input {
   now: number;
 }
 
-export interface EventDetails {
+interface EventDetails {
   reason?: string;
   properties?: ValueObject;
   detailedStatus?: StackEvent["detailedStatus"];

@@ -56,7 +56,7 @@ export interface Task {
   readonly signals?: number;
 }
 
-export interface Removal {
+interface Removal {
   /** Abandon is Retain for a resource that could not be deleted, which holds even if its creation never began. */
   readonly policy: "Delete" | "Retain" | "Snapshot" | "Abandon";
   readonly attempts: number;

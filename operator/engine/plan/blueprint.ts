@@ -12,7 +12,7 @@ import { conditionsNamed, unresolvedDependencies } from "../template/references.
 import { Deferred, type Value } from "../values.js";
 import { type ParameterValue, refValue } from "./parameters.js";
 
-export interface Reference {
+interface Reference {
   logicalId: string;
   attribute?: string;
 }
@@ -32,7 +32,7 @@ export interface Blueprint {
   outputs: Map<string, OutputDeclaration>;
 }
 
-export interface Inputs {
+interface Inputs {
   stack: StackIdentity;
   /** A parameter that is missing here is deferred. */
   parameters: ParameterValue[];

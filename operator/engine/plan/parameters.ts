@@ -16,7 +16,7 @@ export interface ParameterValue {
 }
 
 /** The current value of the SSM parameter `name`, which was given for the template's parameter `key`. */
-export type SsmLookup = (name: string, key: string) => string | undefined;
+type SsmLookup = (name: string, key: string) => string | undefined;
 
 function membersOf(text: string): string[] {
   return text.split(",").map((member) => member.trim());

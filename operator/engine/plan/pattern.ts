@@ -18,7 +18,7 @@ const compiled = new LRUCache<string, { expression?: RegExp }>({
 const sandbox = createContext();
 const run = new Script("match()");
 
-export interface Trial {
+interface Trial {
   pattern: string;
   value: string;
 }

@@ -43,7 +43,7 @@ const policySchema = z.strictObject({
 });
 
 type Statement = z.infer<typeof statementSchema>;
-export type StackPolicy = Statement[];
+type StackPolicy = Statement[];
 
 export function parseStackPolicy(text: string): StackPolicy {
   try {

@@ -3,7 +3,7 @@ import type { Json } from "../../../crds/json.js";
 import type { PropertyProblem, ResourceType, TypeCatalog } from "../../../crds/resource-type.js";
 import type { ValidationFinding } from "../../../crds/schemas/events.js";
 import type { AccountSettings } from "../../../crds/settings.js";
-import { Refusal } from "../errors.js";
+import { Refusal, resourceExists } from "../errors.js";
 import type { StackIdentity } from "../identity.js";
 import { redact } from "../secrets.js";
 import { KNOWN_AFTER_APPLY, reveal, type ValueObject } from "../values.js";
@@ -86,7 +86,7 @@ function propertyFindings({ logicalId, type, properties }: Candidate, settings: 
     }));
 }
 
-export interface TakenName extends Candidate {
+interface TakenName extends Candidate {
   name: string;
   holder: NameHolder;
 }
@@ -114,7 +114,7 @@ export function validate(candidates: Candidate[], stack: StackIdentity, world: V
     type: type.name,
     name: "NAME_CONFLICT_VALIDATION",
     path: `/Resources/${logicalId}`,
-    reason: `Resource of type '${type.name}' with identifier '${name}' already exists.`,
+    reason: resourceExists(type.name, name),
   }));
   return [...candidates.flatMap((candidate) => propertyFindings(candidate, world.settings)), ...conflicts];
 }

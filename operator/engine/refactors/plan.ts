@@ -23,7 +23,7 @@ export interface PlannedExport extends ExportClaim {
   stackName: string;
 }
 
-export interface RefactorWorld {
+interface RefactorWorld {
   types: TypeCatalog;
   /** For what no party is to export or output. */
   lookup(lookup: Lookup): Value;

@@ -5,7 +5,7 @@ import { derivedUuid } from "../identity.js";
 import { same } from "../values.js";
 import { checkPreferences, checkTargets, isServiceManaged } from "./checks.js";
 import { type SetRun, siteOf } from "./run.js";
-import { instanceAt, instanceStatus, isUnfinished, type SetDefinition, type SetOperation } from "./state.js";
+import { instanceAt, instanceStatus, isUnfinished, type SetDefinition, type SetOperation, siteKey } from "./state.js";
 import { distinct, movements, sitesFor, withUnits } from "./targets.js";
 
 const KINDS = {
@@ -106,11 +106,11 @@ function planEdit(run: SetRun): void {
     const instance = instanceAt(state, site);
     return instance && (isBehind(instance) || !same(instance.overrides, site.overrides));
   });
-  const keys = new Set(wanted.map(({ account, region }) => account + region));
+  const keys = new Set(wanted.map(siteKey));
   state.units = groups.reduce<typeof state.units>((units, group) => withUnits(units, group, world.view), []);
   run.enqueue(
     "Delete",
-    state.instances.filter(({ account, region }) => !keys.has(account + region)),
+    state.instances.filter((instance) => !keys.has(siteKey(instance))),
     { ...details, retainStacks },
   );
   run.enqueue("Update", changed, details);

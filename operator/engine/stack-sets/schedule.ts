@@ -2,7 +2,7 @@
 import type { Preferences } from "../../../crds/schemas/stack-set.js";
 import type { Item, ResultStatus } from "./state.js";
 
-export interface Schedule {
+interface Schedule {
   start: Item[];
   cancel: Item[];
   /** Some region has had more failures than it tolerates. */

@@ -5,7 +5,7 @@ const AWS_SPECIFIC = [
   .map((name) => `AWS::EC2::${name}`)
   .concat("AWS::Route53::HostedZone::Id");
 
-export interface ParameterType {
+interface ParameterType {
   list: boolean;
   number: boolean;
   /** The given value names an SSM parameter, whose value stands in for it or whose existence is checked. */

@@ -59,17 +59,21 @@ function checkStackOutput(argument: Json): void {
   if (missing) throw new Refusal(`GetStackOutput: ${missing} is required`);
 }
 
+function isOutsideValue({ name }: Call): boolean {
+  return LOOKUPS.includes(name) || name === "Fn::GetAZs";
+}
+
+function readsResourceOrOutside(node: Json | undefined, template: Template): boolean {
+  const calls = callsIn(node);
+  return resourcesNamed(calls, template).length > 0 || calls.some(isOutsideValue);
+}
+
 function checkImport(argument: Json, template: Template): void {
-  const calls = callsIn(argument);
-  if (resourcesNamed(calls, template).length > 0 || calls.some(isOutsideValue)) {
+  if (readsResourceOrOutside(argument, template)) {
     throw templateError(
       "the attribute in Fn::ImportValue must not depend on any resources, imported values, or Fn::GetAZs",
     );
   }
-}
-
-function isOutsideValue({ name }: Call): boolean {
-  return LOOKUPS.includes(name) || name === "Fn::GetAZs";
 }
 
 function checkCall({ name, argument }: Call, block: Block, template: Template): void {
@@ -103,8 +107,7 @@ export function checkBlock(
 }
 
 function checkExportName(name: string, { exportName }: OutputDeclaration, template: Template): void {
-  const calls = callsIn(exportName);
-  if (resourcesNamed(calls, template).length > 0 || calls.some(isOutsideValue)) {
+  if (readsResourceOrOutside(exportName, template)) {
     throw formatError(
       `Output ${name} is malformed. The Name field of Export must not depend on any resources, imported values, ` +
         "or Fn::GetAZs.",

@@ -27,7 +27,7 @@ export interface Held extends Observation {
   actual?: Definition;
 }
 
-export interface Luck {
+interface Luck {
   /** The chance that a task fails: going forward, in a rollback, and when it deletes. */
   forward: number;
   rollback: number;

@@ -34,7 +34,7 @@ export function echo<T>(value: T) {
   return typeof value === "string" ? value.replace(/^id-/, "was-") : value;
 }
 
-export const LOGICAL_IDS = ["A", "B", "C", "D", "constructor"];
+const LOGICAL_IDS = ["A", "B", "C", "D", "constructor"];
 export const FOREIGN_NAME = "taken";
 
 /** A pointer is an index into the resources that come earlier, so no template has a cycle. */

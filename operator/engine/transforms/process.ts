@@ -16,7 +16,7 @@ import { NO_BINDINGS, Simplifier } from "./simplifier.js";
 const MAX_RUNS = 1000;
 
 /** The I/O that transforms need. */
-export interface Transformers {
+interface Transformers {
   readObject: ReadObject;
   translateSam: (request: SamRequest) => Promise<JsonObject>;
   /** Resolves to the function's answer, or to undefined if it raised an error. */

@@ -3,7 +3,7 @@ import { isJsonObject, type Json, type JsonObject } from "../../../crds/json.js"
 import { asText, isTrue } from "../../../provisioners/registry/values.js";
 import { display } from "../../engine/values.js";
 
-export const MAX_RESPONSE_BYTES = 4096;
+const MAX_RESPONSE_BYTES = 4096;
 const MAX_ID_BYTES = 1024;
 
 export interface Answer {
@@ -15,7 +15,7 @@ export interface Answer {
 }
 
 /** The fields that a response must copy from its request. */
-export type Address = Record<"StackId" | "RequestId" | "LogicalResourceId", string>;
+type Address = Record<"StackId" | "RequestId" | "LogicalResourceId", string>;
 
 function parse(body: string): Json | undefined {
   try {

@@ -1,10 +1,10 @@
 // When an update answers with a new physical id, the old one gets a CloudResource of its own to be deleted by.
-import { isConflict, unless } from "../../../crds/kube/errors.js";
 import { resourceObjectName } from "../../../crds/names.js";
 import { type CloudResource, RESOURCE_FINALIZER } from "../../../crds/schemas/cloud-resource.js";
 import { LABELS } from "../../../crds/schemas/common.js";
 import { type Cluster, resourceGroup } from "../../cluster.js";
 import { derivedUuid } from "../../engine/identity.js";
+import { createComplete } from "../progress.js";
 
 /** Returns the seed of the new object. */
 export async function splitOff(cluster: Cluster, resource: CloudResource, taskId: string): Promise<string> {
@@ -17,12 +17,8 @@ export async function splitOff(cluster: Cluster, resource: CloudResource, taskId
     metadata: { namespace, name, labels, finalizers: [RESOURCE_FINALIZER] },
     spec: { ...spec, seed, definition, previous: undefined, lastApplied: undefined, task: undefined },
   };
-  const old =
-    (await unless(isConflict, cluster.resources.create(draft))) ?? (await cluster.resources.refresh(namespace, name));
   const { physicalId, attributes, tier } = status ?? {};
-  if (old && !old.status) {
-    await cluster.resources.updateStatus({ ...old, status: { phase: "Complete", physicalId, attributes, tier } });
-  }
+  await createComplete(cluster, draft, { physicalId, attributes, tier });
   return seed;
 }
 

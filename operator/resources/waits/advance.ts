@@ -4,7 +4,8 @@ import type { CloudResource, CloudResourceStatus, Wait } from "../../../crds/sch
 import { settingsOf } from "../../accounts.js";
 import type { Cluster } from "../../cluster.js";
 import { Refusal } from "../../engine/errors.js";
-import { call, createOrUpdate } from "../calls.js";
+import { call } from "../calls.js";
+import { createOrUpdate } from "../converge.js";
 import type { Progress } from "../progress.js";
 import { takesSignals, type Terms, termsOf, verdictOn, WAIT_CONDITION } from "./terms.js";
 

@@ -49,7 +49,7 @@ export function termsOf(type: string, properties: JsonObject, policy: JsonObject
   };
 }
 
-export type Verdict = "met" | "open" | { failure: string };
+type Verdict = "met" | "open" | { failure: string };
 
 /** A group waits for every instance to be heard from, and one that is not counts as failed. */
 function groupVerdict({ count, percent = 100 }: Wait, successes: number, failures: number, late: boolean): Verdict {

@@ -1,13 +1,12 @@
 import type { DeploymentSpec } from "../../crds/schemas/deployment.js";
 import type { Cluster } from "../cluster.js";
-import type { Parameters } from "../engine/stack-sets/state.js";
 import { Hidden, revealText } from "../engine/values.js";
 
 /** As a spec has them, with the hidden ones in a Secret. */
 export async function storeParameters(
   { vault }: Cluster,
   namespace: string,
-  values: Parameters,
+  values: Record<string, string | Hidden>,
 ): Promise<Pick<DeploymentSpec, "parameters" | "parametersFrom">> {
   const select = (hidden: boolean): Record<string, string> =>
     Object.fromEntries(

@@ -1,0 +1,93 @@
+// Has a provisioner create or update a resource, and words the outcome for its status.
+import { isDeepStrictEqual } from "node:util";
+import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
+import type { Sealed } from "../../crds/schemas/common.js";
+import { type Provisioned, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
+import { resourceType } from "../../provisioners/registry/index.js";
+import { own, sameValue } from "../../provisioners/registry/values.js";
+import { settingsOf } from "../accounts.js";
+import type { Cluster } from "../cluster.js";
+import type { Definition } from "../engine/plan/definition.js";
+import { hideEchoes, separate } from "../engine/secrets.js";
+import { reveal } from "../engine/values.js";
+import { openValues } from "../stacks/observations.js";
+import { type Call, call } from "./calls.js";
+
+export type Result = Pick<
+  CloudResourceStatus,
+  "physicalId" | "attributes" | "tier" | "inBackend" | "reason" | "ignored" | "verified" | "departure"
+>;
+
+function unknownPropertiesNote({ type }: Target, { properties }: Definition): string | undefined {
+  const unknown = resourceType(type)
+    .validate(reveal(properties), () => false)
+    .filter(({ kind }) => kind === "unknown");
+  return unknown.length > 0
+    ? `Unknown properties were ignored: ${unknown.map(({ path }) => path.join(".")).join(", ")}.`
+    : undefined;
+}
+
+async function converge({ provisioner, target, previous, lastApplied }: Call, adopt = false): Promise<Provisioned> {
+  if (lastApplied && !isDeepStrictEqual(lastApplied, target.properties)) await provisioner.update(target, lastApplied);
+  return previous || adopt ? provisioner.update(target, previous ?? {}) : provisioner.create(target);
+}
+
+/** An update leaves alone the properties that it does not change, and so their drift too. */
+async function departureAfter(
+  cluster: Cluster,
+  { metadata, spec, status }: CloudResource,
+  { previous = {}, target }: Call,
+): Promise<Sealed | undefined> {
+  const earlier = spec.departure ? undefined : await openValues(cluster, metadata.namespace, status?.departure);
+  if (!earlier) return spec.departure;
+  const kept = Object.entries(earlier).filter(([name]) => sameValue(own(previous, name), own(target.properties, name)));
+  return kept.length > 0 && !spec.task?.revert
+    ? cluster.vault.seal(metadata.namespace, separate(Object.fromEntries(kept)))
+    : undefined;
+}
+
+export function createOrUpdate(
+  cluster: Cluster,
+  resource: CloudResource,
+  { awaitsSignals = false } = {},
+): Promise<Result> {
+  const { metadata, spec, status } = resource;
+  const settings = settingsOf(cluster, metadata.namespace);
+  const creating = spec.task?.action === "Create";
+  if (!creating && !spec.previous) return Promise.resolve({ reason: undefined });
+  return call(cluster, resource, "Apply", async (context) => {
+    const { provisioner, definition, target } = context;
+    const {
+      physicalId,
+      attributes,
+      note,
+      ignored,
+      inBackend,
+      verified,
+      tier = provisioner.tier,
+    } = await converge(
+      awaitsSignals ? { ...context, target: { ...target, creationPolicy: undefined } } : context,
+      spec.task?.adopt,
+    );
+    if (creating && note && tier === "recorded" && settings.unsupportedTypes === "require-live") {
+      throw new ProvisioningError(
+        `Stackyard: ${spec.type} would only be recorded, and unsupportedTypes is require-live.`,
+      );
+    }
+    const unknown = settings.unknownProperties === "warn" ? unknownPropertiesNote(target, definition) : undefined;
+    const notes = [note, ignored && `These properties were not applied: ${ignored.join(", ")}.`, unknown].filter(
+      Boolean,
+    );
+    const unsealed = separate(hideEchoes(attributes, definition.properties));
+    return {
+      physicalId: status?.restoredAs ? status.physicalId : physicalId,
+      attributes: await cluster.vault.seal(metadata.namespace, unsealed, status?.attributes?.secret),
+      tier,
+      inBackend,
+      ignored,
+      verified,
+      departure: await departureAfter(cluster, resource, context),
+      reason: notes.length > 0 ? `Stackyard: ${notes.join(" ")}` : undefined,
+    };
+  });
+}
