@@ -13,3 +13,12 @@ export function textsWithin(value: Json): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsWithin) : [];
 }
+
+/** Text that is not JSON stays text. */
+export function parsedIfJson(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return text;
+  }
+}

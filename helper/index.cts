@@ -52,7 +52,6 @@ export async function createTestAccount(options: TestAccountOptions = {}): Promi
   const namespace = `test-${randomBytes(6).toString("hex")}`;
   const printed = await account(["create", namespace, "--ttl", ttl, "--output", "json"], kubeconfig);
   const { accountId, accessKeyId, secretAccessKey } = JSON.parse(printed) as Printed;
-  let removal: Promise<string> | undefined;
   return {
     accountId,
     namespace,
@@ -68,7 +67,9 @@ export async function createTestAccount(options: TestAccountOptions = {}): Promi
       AWS_EC2_METADATA_DISABLED: "true",
     },
     async remove({ wait = false } = {}) {
-      await (removal ??= account(["delete", namespace, ...(wait ? [] : ["--no-wait"])], kubeconfig));
+      await account(["delete", namespace, ...(wait ? [] : ["--no-wait"])], kubeconfig).catch((error: unknown) => {
+        if (!String(error).includes(`There is no account ${namespace}`)) throw error;
+      });
     },
   };
 }

@@ -1,4 +1,5 @@
 // Makes the accounts that organizations have asked for.
+import { accountNamespaceName } from "../crds/accounts.js";
 import { registerAccount } from "../crds/account-directory.js";
 import { NAMESPACES } from "../crds/kube/objects.js";
 import { DEFAULT_REGION, namedResourceObjectName } from "../crds/names.js";
@@ -50,7 +51,7 @@ export class OrganizationController {
     const { cluster } = this;
     const { client, directory, resources } = cluster;
     const metadata = {
-      name: `account-${accountId}`,
+      name: accountNamespaceName(accountId),
       labels: { [LABELS.accountId]: accountId },
       annotations: { [ANNOTATIONS.madeFor]: id },
     };

@@ -6,7 +6,12 @@ const PAGES = readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `doc
 
 function anchorsOf(file: string) {
   const headings = readFileSync(file, "utf8").match(/(?<=^#+ ).*/gm) ?? [];
-  return headings.map((heading) => heading.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
 }
 
 test.for(["README.md", "CONTRIBUTING.md", ...PAGES])("the links in %s lead somewhere", (page) => {

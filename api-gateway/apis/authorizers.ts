@@ -1,11 +1,10 @@
 // Who may call a route. A request that cannot be judged is never let through.
 import { createLocalJWKSet, type JSONWebKeySet, type JWTPayload, decodeJwt, jwtVerify } from "jose";
-import type { JsonObject } from "../../crds/json.js";
-import { matchesWildcard } from "../../operator/engine/wildcard.js";
-import { asMap, objectsIn, own, textsIn } from "../../provisioners/registry/values.js";
+import { type JsonObject, parsedIfJson } from "../../crds/json.js";
+import { allows } from "../../operator/engine/iam/policy.js";
+import { asMap, own } from "../../provisioners/registry/values.js";
 import { signerOf } from "../auth/signer.js";
 import { getRest } from "../backend/own-calls.js";
-import { parsedIfJson } from "../events/patterns.js";
 import {
   apiArn,
   type ApiCall,
@@ -39,14 +38,6 @@ export async function checkSignature({ context, request, response }: ApiCall, me
   return { iam };
 }
 
-function allows(policy: JsonObject, arn: string): boolean {
-  const effects = objectsIn([policy.Statement ?? []].flat())
-    .filter(({ Action }) => textsIn(Action).some((action) => matchesWildcard(action, "execute-api:Invoke")))
-    .filter(({ Resource }) => textsIn(Resource).some((resource) => matchesWildcard(resource, arn)))
-    .map(({ Effect }) => Effect);
-  return effects.includes("Allow") && !effects.includes("Deny");
-}
-
 /** Resolves to the function's answer, if that lets the request pass. */
 export async function askAuthorizer(
   call: ApiCall,
@@ -64,7 +55,8 @@ export async function askAuthorizer(
   if (failed || (isSimple ? answer.isAuthorized : answer.policyDocument) === undefined) {
     throw new ApiError(500, "Internal server error", "The authorizer failed, or its answer is malformed.");
   }
-  if (isSimple ? answer.isAuthorized !== true : !allows(asMap(answer.policyDocument), methodArn(call)))
+  const access = { action: "execute-api:Invoke", resource: methodArn(call), keys: {} };
+  if (isSimple ? answer.isAuthorized !== true : !allows([answer.policyDocument], access))
     throw new ApiError(403, denial);
   return answer;
 }
@@ -75,14 +67,16 @@ const poolOf = (issuer = ""): string | undefined => /^https:\/\/cognito-idp\.[^/
 export async function verifyToken({ context }: ApiCall, header: string, trusted: string[]): Promise<JWTPayload> {
   const pools = trusted.map((one) => poolOf(one) ?? /:userpool\/(.+)/.exec(one)?.[1]);
   if (pools.includes(undefined)) throw notServed("tokens of issuers other than its user pools");
-  const keys = await getRest<JSONWebKeySet>(context, "cognito-idp", `/${pools[0] ?? ""}/.well-known/jwks.json`);
-  try {
-    const token = header.replace(/^Bearer /i, "");
-    if (!pools.includes(poolOf(decodeJwt(token).iss) ?? "")) throw new Error("It is from another issuer.");
-    return (await jwtVerify(token, createLocalJWKSet({ keys: keys?.keys ?? [] }))).payload;
-  } catch (error) {
+  const token = header.replace(/^Bearer /i, "");
+  const invalid = (error: unknown): never => {
     throw unauthorized(`The token is not valid: ${(error as Error).message}`);
-  }
+  };
+  const pool = await Promise.resolve(token)
+    .then(decodeJwt)
+    .then(({ iss }) => poolOf(iss) ?? "", invalid);
+  if (!pools.includes(pool)) throw unauthorized("The token is not valid: It is from another issuer.");
+  const keys = await getRest<JSONWebKeySet>(context, "cognito-idp", `/${pool}/.well-known/jwks.json`);
+  return (await jwtVerify(token, createLocalJWKSet({ keys: keys?.keys ?? [] })).catch(invalid)).payload;
 }
 
 export function hasScope({ scope }: JWTPayload, required: string[] = []): boolean {

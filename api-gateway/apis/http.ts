@@ -70,7 +70,7 @@ async function authorize(
     return checkJwt(
       call,
       identitySource[0] ?? "",
-      authorizer.jwtConfiguration as Wire<api.JWTConfiguration>,
+      (authorizer.jwtConfiguration ?? {}) as Wire<api.JWTConfiguration>,
       authorizationScopes ?? [],
     );
   const event =

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { checkOwnAccount, checkRoute } from "./guards.js";
 
@@ -24,9 +25,12 @@ const naming = (account: string) => [
   request("/", JSON.stringify({ QueueUrl: `http://gateway/${account}/jobs` })),
   request(`/tags/${encodeURIComponent(arn(account))}`),
   request(`/?TopicArn=${arn(account)}`),
+  request(`/from/${arn(MINE)}/to/${arn(account)}`),
+  { ...request("/"), headers: { "content-encoding": "gzip" }, body: gzipSync(`TopicArn=${arn(account)}`) },
+  { ...request("/", `\xa1cArnx'${arn(account)}`), headers: { "smithy-protocol": "rpc-v2-cbor" } },
 ];
 
-test.for([0, 1, 2, 3, 4])("request %i may name only the caller's account", (index) => {
+test.for([...naming(MINE).keys()])("request %i may name only the caller's account", (index) => {
   expect(() => checkOwnAccount(naming(MINE)[index]!, MINE)).not.toThrow();
   expect(() => checkOwnAccount(naming(THEIRS)[index]!, MINE)).toThrow(`cannot reach the account ${THEIRS}`);
 });
@@ -34,4 +38,9 @@ test.for([0, 1, 2, 3, 4])("request %i may name only the caller's account", (inde
 test("a policy may name any account", () => {
   const Policy = JSON.stringify({ Statement: [{ Principal: { AWS: `arn:aws:iam::${THEIRS}:root` } }] });
   expect(() => checkOwnAccount(request("/", JSON.stringify({ Policy })), MINE)).not.toThrow();
+});
+
+test.for(["gzip", "br"])("a body that cannot be read as %s is refused", (encoding) => {
+  const unreadable = { ...request("/", "text"), headers: { "content-encoding": encoding } };
+  expect(() => checkOwnAccount(unreadable, MINE)).toThrow("cannot read this body");
 });

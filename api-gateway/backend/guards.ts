@@ -1,7 +1,8 @@
 // What a client may not ask of a backend.
+import { gunzipSync } from "node:zlib";
 import { type Json, textsWithin } from "../../crds/json.js";
 import { AwsError } from "../errors.js";
-import type { BackendRequest } from "./exchange.js";
+import { type BackendRequest, MAX_BODY_BYTES } from "./exchange.js";
 
 /** moto's own routes, and those that other emulators put under an underscore. */
 const ADMIN_PATH = /^\/+(moto-api|latest\/meta-data|favicon\.ico|_|health$|q\/)/i;
@@ -23,10 +24,23 @@ export function checkRoute({ service, path }: BackendRequest): void {
   }
 }
 
-function valuesOf({ path, body }: BackendRequest): string[] {
-  const [route = "", ...query] = path.split("?");
-  const inUrl = [...(decoded(route).match(/arn:.*/gs) ?? []), ...new URLSearchParams(query.join("?")).values()];
-  const text = body.toString();
+/** The body as the backend will read it. */
+function textOf({ headers, body }: BackendRequest): string {
+  const { "content-encoding": encoding = "identity" } = headers;
+  if (encoding === "identity") return body.toString();
+  try {
+    if (encoding === "gzip") return gunzipSync(body, { maxOutputLength: MAX_BODY_BYTES }).toString();
+  } catch {
+    // Refused below.
+  }
+  throw new AwsError("InvalidRequest", `Stackyard cannot read this body, whose encoding is ${encoding}.`);
+}
+
+function valuesOf(request: BackendRequest): string[] {
+  const [route = "", ...query] = request.path.split("?");
+  const inUrl = [...decoded(route).split(/(?=arn:)/), ...new URLSearchParams(query.join("?")).values()];
+  const text = textOf(request);
+  if (request.headers["smithy-protocol"]?.includes("cbor")) return [...inUrl, ...text.split(/(?=arn:|https?:)/)];
   try {
     return [...inUrl, ...textsWithin(JSON.parse(text) as Json)];
   } catch {

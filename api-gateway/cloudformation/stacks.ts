@@ -10,7 +10,7 @@ import { Refusal } from "../../operator/engine/errors.js";
 import { parseArn, type StackIdentity, stackIdentity } from "../../operator/engine/identity.js";
 import { stackNameOf } from "../../operator/engine/lifecycle/spec.js";
 import { initialState, type StackState } from "../../operator/engine/lifecycle/state.js";
-import { statusOf } from "../../operator/engine/lifecycle/status.js";
+import { statusOf } from "../../operator/engine/lifecycle/published-status.js";
 import { recombine } from "../../operator/engine/secrets.js";
 import type { Context } from "../service.js";
 

@@ -1,6 +1,6 @@
 // Event patterns, which are also SNS's filter policies and the filters of event source mappings.
 import ipaddr from "ipaddr.js";
-import { isJsonObject, type Json, type JsonObject } from "../../crds/json.js";
+import { isJsonObject, type Json, type JsonObject, parsedIfJson } from "../../crds/json.js";
 import { matchesWildcard } from "../../operator/engine/wildcard.js";
 import { own } from "../../provisioners/registry/values.js";
 
@@ -65,15 +65,6 @@ export function matches(pattern: JsonObject, event: Json | undefined): boolean {
     if (tail.length > 0 && !Object.hasOwn(holder, key)) return matches({ [tail.join(".")]: rules }, own(holder, head));
     return isJsonObject(rules) ? matches(rules, own(holder, key)) : matchesField([rules].flat(), own(holder, key));
   });
-}
-
-/** Text that is not JSON stays text. */
-export function parsedIfJson(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return text;
-  }
 }
 
 /** A pattern that cannot be read matches nothing. */

@@ -10,7 +10,7 @@ import type {
   Target,
 } from "@aws-sdk/client-eventbridge";
 import { isDeliverable } from "../../crds/event-targets.js";
-import { isJsonObject, type JsonObject } from "../../crds/json.js";
+import { isJsonObject, type JsonObject, parsedIfJson } from "../../crds/json.js";
 import { allPages } from "../../crds/pages.js";
 import { isRegion, locate } from "../../operator/engine/regions.js";
 import { asText, objectsIn } from "../../provisioners/registry/values.js";
@@ -19,7 +19,7 @@ import type { Interceptor } from "../backend/interceptors.js";
 import { askJson, callJson, ifPresent, jsonIn } from "../backend/own-calls.js";
 import { deliverOrDeadLetter } from "../deliveries/index.js";
 import type { Context } from "../service.js";
-import { matchesPatternText, parsedIfJson } from "./patterns.js";
+import { matchesPatternText } from "./patterns.js";
 import { atPath, inputFor } from "./target-input.js";
 
 const MAX_ENTRIES = 10;

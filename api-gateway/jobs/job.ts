@@ -53,7 +53,7 @@ export function readJob({ data }: Secret): Job | undefined {
   try {
     const text = gunzipSync(Buffer.from(data?.[DATA_KEY] ?? "", "base64"), { maxOutputLength: MAX_JSON_BYTES });
     const job = JSON.parse(text.toString()) as Partial<Job>;
-    return job.format === 1 && typeof job.region === "string" ? (job as Job) : undefined;
+    return job.format === 1 && typeof job.region === "string" ? ({ failures: 0, ...job } as Job) : undefined;
   } catch {
     return undefined;
   }

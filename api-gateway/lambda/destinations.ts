@@ -1,7 +1,7 @@
 // Where the outcome of an asynchronous invocation goes: its destination, and for a failure the dead-letter queue.
+import { parsedIfJson } from "../../crds/json.js";
 import { deliver } from "../deliveries/index.js";
 import type { Message } from "../deliveries/send.js";
-import { parsedIfJson } from "../events/patterns.js";
 import type { Context } from "../service.js";
 import type { QueuedEvent } from "./events.js";
 import { type Addressed, functionArn } from "./functions.js";

@@ -7,7 +7,7 @@ import type { KubeClient } from "../../crds/kube/client.js";
 import { NAMESPACES, SECRETS } from "../../crds/kube/objects.js";
 import { RECORD_LABELS } from "../records/labels.js";
 import { RECORD_KEY } from "../records/store.js";
-import { namesIn, removeTree, unlessMissing } from "../s3/disk/files.js";
+import { makeFolder, namesIn, removeTree, unlessMissing } from "../s3/disk/files.js";
 import type { Context } from "../service.js";
 import { notFound } from "./errors.js";
 import { FUNCTION_SERVICE, LAYER_SERVICE } from "./record.js";
@@ -44,18 +44,26 @@ async function archivesInUse(client: KubeClient, namespace: string): Promise<Set
   return new Set(texts.flatMap((text) => text.match(/(?<="archiveId":")\w+/g) ?? []));
 }
 
-async function sweepFiles(client: KubeClient, dataDir: string): Promise<void> {
+/** Notes that this cluster uses the volume. If another has too, an unknown namespace's folder may be that one's. */
+async function isOnlyCluster(client: KubeClient, dataDir: string): Promise<boolean> {
+  const [system] = await client.list(NAMESPACES, { fieldSelector: "metadata.name=kube-system" });
+  const clusters = join(dataDir, "lambda", "clusters");
+  if (system) await makeFolder(join(clusters, system.metadata.uid));
+  return system !== undefined && (await namesIn(clusters)).length === 1;
+}
+
+export async function sweepFiles(client: KubeClient, dataDir: string): Promise<void> {
+  const isAlone = await isOnlyCluster(client, dataDir);
   // Folders first: a namespace exists before its folder does, so one that is missing from the later list has gone.
   const uids = await namesIn(rootOf(dataDir));
   const namespaces = uids.length > 0 ? await client.list(NAMESPACES) : [];
   for (const uid of uids) {
     const folder = join(rootOf(dataDir), uid);
     const namespace = namespaces.find(({ metadata }) => metadata.uid === uid)?.metadata.name;
-    if (namespace === undefined) await removeTree(folder);
-    else {
+    if (namespace !== undefined) {
       await removeOlder(join(folder, "code"), CODE_GRACE_MS, await archivesInUse(client, namespace));
       await removeOlder(join(folder, "logs"), LOG_RETENTION_MS);
-    }
+    } else if (isAlone) await removeTree(folder);
   }
 }
 
@@ -66,9 +74,9 @@ export async function maintainFiles(
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
-  while (await sleep(SWEEP_INTERVAL_MS, true, { signal, ref: false }).catch(() => false)) {
+  do {
     await sweepFiles(client, dataDir).catch((error: unknown) =>
       log.warn({ err: error }, "Lambda's files were not swept"),
     );
-  }
+  } while (await sleep(SWEEP_INTERVAL_MS, true, { signal, ref: false }).catch(() => false));
 }

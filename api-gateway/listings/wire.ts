@@ -1,10 +1,9 @@
 // A request's input and an answer's output as plain objects, in the Query, JSON and REST protocols.
 import { XMLParser } from "fast-xml-parser";
-import { isJsonObject, type JsonObject } from "../../crds/json.js";
+import { isJsonObject, type JsonObject, parsedIfJson } from "../../crds/json.js";
 import { asMap, objectsIn, textAt, textsIn, valueAt } from "../../provisioners/registry/values.js";
 import { type BackendAnswer, fieldsOf, jsonAnswer } from "../backend/exchange.js";
 import type { Intercepted } from "../backend/interceptors.js";
-import { parsedIfJson } from "../events/patterns.js";
 import { toXml } from "../protocols/xml.js";
 
 const parser = new XMLParser({ parseTagValue: false, ignoreDeclaration: true });

@@ -1,7 +1,7 @@
 // A published message, as a function gets it and as a filter policy sees it.
-import type { Json } from "../../crds/json.js";
+import { type Json, parsedIfJson } from "../../crds/json.js";
 import { asMap, asText } from "../../provisioners/registry/values.js";
-import { matchesPatternText, parsedIfJson } from "../events/patterns.js";
+import { matchesPatternText } from "../events/patterns.js";
 
 export interface Notification {
   Message: string;

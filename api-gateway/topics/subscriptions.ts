@@ -1,13 +1,12 @@
 // Functions that are subscribed to a backend's topics.
 import { XMLParser } from "fast-xml-parser";
-import type { JsonObject } from "../../crds/json.js";
+import { type JsonObject, parsedIfJson } from "../../crds/json.js";
 import { allPages } from "../../crds/pages.js";
 import { asMap, objectsIn, textAt, valueAt } from "../../provisioners/registry/values.js";
 import { type BackendAnswer, fieldsOf, kindOf, rewritten } from "../backend/exchange.js";
 import type { Interceptor } from "../backend/interceptors.js";
 import { callQuery, ifPresent } from "../backend/own-calls.js";
 import { deliverOrDeadLetter } from "../deliveries/index.js";
-import { parsedIfJson } from "../events/patterns.js";
 import type { Context } from "../service.js";
 import { functionEvent, membersOf, type Notification, notificationIn, passesFilter } from "./notification.js";
 

@@ -7,11 +7,12 @@ interface Props {
   warning?: string;
 }
 
-function indented(value: string): string {
+function indented(given: string): string {
+  const value = given.replaceAll("{{changeSet:KNOWN_AFTER_APPLY}}", "(known after it is applied)");
   try {
     return /^[[{]/.test(value) ? JSON.stringify(JSON.parse(value), null, 2) : value;
   } catch {
-    return value.replaceAll("{{changeSet:KNOWN_AFTER_APPLY}}", "(known after it is applied)");
+    return value;
   }
 }
 

@@ -61,6 +61,7 @@ export class Transport {
   private options(): Promise<https.RequestOptions> {
     if (!this.credentials || this.credentials.expiresAt < Date.now()) {
       this.credentials = { options: this.readCredentials(), expiresAt: Date.now() + CREDENTIALS_TTL_MS };
+      this.credentials.options.catch(() => (this.credentials = undefined));
     }
     return this.credentials.options;
   }

@@ -1,4 +1,5 @@
 // Calls a CloudResource's provisioner.
+import { isConflict } from "../../crds/kube/errors.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import type { Sealed } from "../../crds/schemas/common.js";
 import { isReadable } from "../../crds/stores/readable.js";
@@ -152,6 +153,7 @@ export async function call<T>(
       action({ provisioner, definition, previous, lastApplied, target, redact: (text) => redact(text, secrets) }),
     );
   } catch (thrown) {
+    if (isConflict(thrown)) throw thrown;
     const error = asFailure(thrown);
     const message = redact(error instanceof Error ? error.message : String(error), secrets);
     throw error instanceof ProvisioningError || error instanceof Refusal

@@ -1,6 +1,6 @@
 // Hands the engine's tasks to provisioners, by writing CloudResources.
 import pLimit from "p-limit";
-import { isConflict, isNotFound, KubeError, unless } from "../../crds/kube/errors.js";
+import { isConflict, isNotFound, isUnauthorized, KubeError, unless } from "../../crds/kube/errors.js";
 import { resourceObjectName, shortened } from "../../crds/names.js";
 import { type CloudResource, RESOURCE_FINALIZER, type ResourceTask } from "../../crds/schemas/cloud-resource.js";
 import { LABELS, type Sealed } from "../../crds/schemas/common.js";
@@ -180,7 +180,7 @@ async function carryOut(owner: Owner, effect: Effect, resource: CloudResource | 
 function rejectionOf(error: unknown, { task }: Effect): string | undefined {
   if (task.action !== "Create" && task.action !== "Update") return undefined;
   const refused = error instanceof KubeError && !error.transient && !isConflict(error) && !isNotFound(error);
-  return error instanceof Refusal || (refused && error.code !== 401) ? error.message : undefined;
+  return error instanceof Refusal || (refused && !isUnauthorized(error)) ? error.message : undefined;
 }
 
 /** Notes in `rejections` the tasks that can never be handed over. Throws if another should be tried again. */

@@ -7,7 +7,7 @@ import { settleChangeSets } from "../change-sets/settle.js";
 import type { Owner } from "../cluster.js";
 import { conditionsFor } from "../conditions.js";
 import type { Step } from "../engine/lifecycle/next.js";
-import { statusOf } from "../engine/lifecycle/status.js";
+import { statusOf } from "../engine/lifecycle/published-status.js";
 import { isBusy } from "../engine/lifecycle/statuses.js";
 import { sameStatus, saveStatus } from "../status.js";
 import type { Cursor } from "./notifications.js";

@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
-import { PODS } from "../../api-gateway/lambda/runners/pod-objects.js";
+import { PODS } from "../../crds/kube/workload-objects.js";
 import { runCdk } from "../support/cdk.js";
 import { chain, untilDelayed } from "../support/chains.js";
 import { eventually, outputsOf } from "../support/account.js";

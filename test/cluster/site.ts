@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { PODS } from "../../api-gateway/lambda/runners/pod-objects.js";
+import { PODS } from "../../crds/kube/workload-objects.js";
 import { writeEnvFile } from "../../cli/dev/env-file.js";
 import { prepareStateDir } from "../../cli/dev/state-dir.js";
 import { ensureTools } from "../../cli/dev/tools.js";

@@ -13,11 +13,16 @@ let dev: Awaited<ReturnType<typeof whenReady>> | undefined;
 
 function npm(cwd: string, ...args: string[]) {
   const quiet = ["--no-audit", "--no-fund", "--no-update-notifier", "--prefer-offline", "--loglevel=error"];
-  return execFileSync("npm", [...args, ...quiet], { cwd }).toString().trim();
+  return execFileSync("npm", [...args, ...quiet], { cwd })
+    .toString()
+    .trim();
 }
 
 function shell(script: string) {
-  return execFileSync("sh", ["-ec", `exec 2>&1; ${script}`], { cwd: project, env: { ...dev!.env, HOME: project, NO_COLOR: "1" } }).toString();
+  return execFileSync("sh", ["-ec", `exec 2>&1; ${script}`], {
+    cwd: project,
+    env: { ...dev!.env, HOME: project, NO_COLOR: "1" },
+  }).toString();
 }
 
 beforeAll(async () => {
@@ -39,8 +44,16 @@ afterAll(async () => {
 
 test("it deploys into moto, and runs SAM and functions", () => {
   copyFileSync("examples/orders.yaml", join(project, "orders.yaml"));
-  const Properties = { FunctionName: "f", Runtime: "python3.12", Handler: "index.h", InlineCode: "def h(e, c): return 42" };
-  const sam = { Transform: "AWS::Serverless-2016-10-31", Resources: { F: { Type: "AWS::Serverless::Function", Properties } } };
+  const Properties = {
+    FunctionName: "f",
+    Runtime: "python3.12",
+    Handler: "index.h",
+    InlineCode: "def h(e, c): return 42",
+  };
+  const sam = {
+    Transform: "AWS::Serverless-2016-10-31",
+    Resources: { F: { Type: "AWS::Serverless::Function", Properties } },
+  };
   writeFileSync(join(project, "sam.json"), JSON.stringify(sam));
   const output = shell(`
     stackyard validate orders.yaml
@@ -54,7 +67,8 @@ test("it deploys into moto, and runs SAM and functions", () => {
 });
 
 test("it serves the console", async () => {
-  for (const file of ["", "main.js", "style.css"]) expect((await fetch(`${dev!.endpoint}/_stackyard/${file}`)).status).toBe(200);
+  for (const file of ["", "main.js", "style.css"])
+    expect((await fetch(`${dev!.endpoint}/_stackyard/${file}`)).status).toBe(200);
 });
 
 const EXAMPLE = /```js\n([^]*?)```/.exec(readFileSync("docs/command.md", "utf8"))![1]!;

@@ -22,7 +22,10 @@ test("the README's commands work as it says", { timeout: 900_000 }, async () => 
   await dev.printed(/Stackyard is ready/);
 
   const type = (commands: string) =>
-    execFileSync("bash", ["-ec", commands], { cwd: join(folder, "stackyard"), env: { PATH: process.env.PATH, HOME: folder } }).toString();
+    execFileSync("bash", ["-ec", commands], {
+      cwd: join(folder, "stackyard"),
+      env: { PATH: process.env.PATH, HOME: folder },
+    }).toString();
   const withoutAges = (text: string) => text.replace(/\d+s$/gm, "");
   expect(withoutAges(type(use!))).toContain(withoutAges(/```\n(NAME[^]*?)```/.exec(README)![1]!));
   // This cluster runs no pods, so the chart is only rendered. `make test-cluster` installs it.

@@ -64,7 +64,7 @@ test(`${OPERATIONS} operations survive ${KILLS} kills (seed ${SEED})`, { timeout
   const perKill = OPERATIONS / (KILLS || 1);
   const failure = new AbortController();
   const until = async (holds: () => boolean) => {
-    while (!holds()) await sleep(20, undefined, { signal: failure.signal });
+    while (!holds()) await sleep(20).then(() => failure.signal.throwIfAborted());
   };
   let [started, kills] = [0, 0];
   // The two keep pace, so every kill finds operations under way.

@@ -1,7 +1,6 @@
 import type { InvocationResponse, InvocationRequest } from "@aws-sdk/client-lambda";
-import { isJsonObject, type Json } from "../../../crds/json.js";
+import { isJsonObject, type Json, parsedIfJson } from "../../../crds/json.js";
 import { AwsError } from "../../errors.js";
-import { parsedIfJson } from "../../events/patterns.js";
 import type { Context } from "../../service.js";
 import { invokeLater } from "../events.js";
 import { addressOf, findFunction } from "../functions.js";

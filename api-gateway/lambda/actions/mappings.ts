@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type * as api from "@aws-sdk/client-lambda";
-import { isJsonObject } from "../../../crds/json.js";
+import { isJsonObject, parsedIfJson } from "../../../crds/json.js";
 import { AwsError, unsupported } from "../../errors.js";
-import { parsedIfJson } from "../../events/patterns.js";
 import type { Context } from "../../service.js";
 import { conflict, invalid } from "../errors.js";
 import { addressOf, checkReach, findFunction, functionArn } from "../functions.js";

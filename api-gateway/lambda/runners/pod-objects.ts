@@ -1,7 +1,7 @@
 // The objects in an account's namespace that make up its runner.
 import { z } from "zod";
 import type { Draft, Secret } from "../../../crds/kube/objects.js";
-import { type Pod, PODS, type Specified } from "../../../crds/kube/workload-objects.js";
+import { type Pod, type Specified } from "../../../crds/kube/workload-objects.js";
 import { digest } from "../../../crds/names.js";
 import { GROUP } from "../../../crds/schemas/common.js";
 import { encodeSecretData } from "../../../crds/stores/packing.js";
@@ -20,8 +20,6 @@ export const runnerPodsSchema = z.strictObject({
   networkPolicy: z.looseObject({}).optional(),
 });
 export type RunnerPods = z.infer<typeof runnerPodsSchema>;
-
-export { PODS };
 
 const labels = { [RUNNER_LABEL]: "true" };
 

@@ -1,8 +1,8 @@
 // Hands one batch of records to a mapping's function.
-import { isJsonObject, type Json } from "../../../crds/json.js";
+import { isJsonObject, type Json, parsedIfJson } from "../../../crds/json.js";
 import { asText } from "../../../provisioners/registry/values.js";
 import { AwsError } from "../../errors.js";
-import { matchesPatternText, parsedIfJson } from "../../events/patterns.js";
+import { matchesPatternText } from "../../events/patterns.js";
 import type { Context } from "../../service.js";
 import { invokeFunction } from "../invoke.js";
 import type { Mapping } from "./mapping.js";

@@ -1,9 +1,8 @@
 // An SQS queue as an event source. Retries and dead-letter queues are the queue's own business.
 import type { GetQueueAttributesResult, GetQueueUrlResult, Message, ReceiveMessageResult } from "@aws-sdk/client-sqs";
-import type { JsonObject } from "../../../crds/json.js";
+import { type JsonObject, parsedIfJson } from "../../../crds/json.js";
 import { mapValues } from "../../../operator/engine/values.js";
 import { callJson } from "../../backend/own-calls.js";
-import { parsedIfJson } from "../../events/patterns.js";
 import type { Context } from "../../service.js";
 import { invokeWith, isWanted, type Item, MAX_BATCH_BYTES, sizeOf } from "./batch.js";
 import type { Mapping } from "./mapping.js";

@@ -1,8 +1,7 @@
 // Reads Kinesis and DynamoDB streams, whose APIs differ only in their words.
-import type { JsonObject } from "../../../crds/json.js";
+import { type JsonObject, parsedIfJson } from "../../../crds/json.js";
 import { asMap, objectsIn, textAt, valueAt } from "../../../provisioners/registry/values.js";
 import { callJson } from "../../backend/own-calls.js";
-import { parsedIfJson } from "../../events/patterns.js";
 import type { Context } from "../../service.js";
 import type { Item } from "./batch.js";
 import { sourceKindOf } from "./mapping.js";

@@ -90,7 +90,7 @@ async function addParts(call: Api, definition: Definition, ids: Map<string, stri
   }
 }
 
-/** Safe to repeat. It leaves alone what neither definition mentions. */
+/** Safe to repeat. It leaves alone what neither definition mentions, unless that is under a path which is dropped. */
 export async function importDefinition(
   call: Api,
   before: Definition | undefined,

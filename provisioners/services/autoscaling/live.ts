@@ -125,7 +125,8 @@ const AutoScalingGroup = declare(autoScaling, {
   // AWS keeps the capacity when the template drops it, and the two ways to launch take each other's place.
   handles: ["DesiredCapacity", "LaunchConfigurationName", "LaunchTemplate", "MixedInstancesPolicy"],
   note: () => "The backend lists this group's instances, but no machines run.",
-  limits: "No machines run, and an update replaces no instances.",
+  limits:
+    "No machines run, and an update replaces no instances. A tag's `PropagateAtLaunch` changes only with its value.",
 });
 
 const LifecycleHook = declare(autoScaling, {

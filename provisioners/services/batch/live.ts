@@ -22,8 +22,12 @@ const ComputeEnvironment = declare(batch, {
       state: stateOf(call),
       type: call.text("Type")?.toUpperCase() === "MANAGED" ? "MANAGED" : "UNMANAGED",
     }),
-  update: ({ send, id, properties }) =>
-    send("updateComputeEnvironment", { computeEnvironment: id }, { from: only(properties, ["State", "ServiceRole"]) }),
+  update: (call) =>
+    call.send(
+      "updateComputeEnvironment",
+      { computeEnvironment: call.id, state: stateOf(call) },
+      { from: only(call.properties, ["State", "ServiceRole"]) },
+    ),
   delete: ({ api, id }) => api.deleteComputeEnvironment({ computeEnvironment: id }),
   taggedAs: ({ id }) => id,
   defaults: { State: "ENABLED" },
@@ -35,7 +39,7 @@ const JobQueue = declare(batch, {
   read: async ({ api, resource }) => (await api.describeJobQueues({ jobQueues: [resource.name] })).jobQueues?.[0],
   isFussy: true,
   create: (call) => call.send("createJobQueue", { jobQueueName: call.resource.name, state: stateOf(call) }),
-  update: ({ send, id }) => send("updateJobQueue", { jobQueue: id }),
+  update: (call) => call.send("updateJobQueue", { jobQueue: call.id, state: stateOf(call) }),
   delete: ({ api, id }) => api.deleteJobQueue({ jobQueue: id }),
   taggedAs: ({ id }) => id,
   defaults: { State: "ENABLED" },

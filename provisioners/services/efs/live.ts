@@ -40,7 +40,8 @@ const FileSystem = declare<EFS, FileSystemDescription>(efs, {
   defaults: { LifecyclePolicies: [] },
   handles: ["BackupPolicy"],
   note: () => "The backend lists this file system, but no volume stands behind it.",
-  limits: "No volume stands behind it. A policy that the template drops stays.",
+  limits:
+    "No volume stands behind it. A policy that the template drops stays, and a change of `BackupPolicy` is not applied.",
 });
 
 const MountTarget = declare<EFS, MountTargetDescription>(efs, {

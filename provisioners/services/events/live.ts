@@ -94,7 +94,8 @@ const EventBusPolicy = declare(events, {
   read: async (call) => (await statementsOn(call)).find(({ Sid }) => Sid === call.text("StatementId")),
   create: putInTurn,
   remadeFor: "any change",
-  delete: (call) => call.send("removePermission", busOf(call)),
+  delete: (call) =>
+    inTurn(call.resource.arnOf("events", busOf(call).EventBusName), () => call.send("removePermission", busOf(call))),
   handles: ["EventBusName"],
   limits: "Stored, not enforced.",
 });
