@@ -22,18 +22,22 @@ export function toStackRow(context: Context, stack: Stack): StackRow {
   return { id, name, status: currentStatus(stack), parentId: stack.status?.parentId };
 }
 
+async function refusalOf(context: Context, stack: Stack): Promise<string | undefined> {
+  if (!stack.status?.conditions?.some(({ type, status }) => type === "Stalled" && status === "True")) return undefined;
+  const { refusal, failure } = await stateOf(context, stack);
+  return refusal === failure ? refusal : undefined;
+}
+
 export async function stackView(context: Context, stack: Stack): Promise<StackView> {
   const { metadata, status } = stack;
   const operations = await recentOperations(context, stack);
   const last = operations.at(-1);
-  const isStalled = status?.conditions?.some((one) => one.type === "Stalled" && one.status === "True");
-  const state = isStalled ? await stateOf(context, stack) : undefined;
   const isBehind = (status?.observedGeneration ?? Infinity) < (metadata.generation ?? 0);
   return {
     ...toStackRow(context, stack),
     description: status?.description,
     isPending: !status || isBehind || pendingRequests(stack).length > 0,
-    refusal: state?.refusal === state?.failure ? state?.refusal : undefined,
+    refusal: await refusalOf(context, stack),
     operations: operations.map((operation) => ({ ...operation, events: operation.events.map(toEventRow) })),
     causes: await rootCauses(context, stack, last),
     parameters: status?.parameters ?? [],

@@ -52,8 +52,10 @@ function outcomeOf({ isPending, refusal, operations }: StackView): keyof typeof 
   return refusal === undefined ? (operations.at(-1)?.outcome ?? "running") : "failed";
 }
 
-async function readPatiently(caller: Caller, id: string, signal: AbortSignal): Promise<StackView> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(POLL_MS)) {
+async function readAgain(caller: Caller, id: string, signal: AbortSignal): Promise<StackView> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    await sleep(POLL_MS);
     try {
       return await read(caller, "stack", id, signal);
     } catch (error) {
@@ -62,22 +64,25 @@ async function readPatiently(caller: Caller, id: string, signal: AbortSignal): P
   }
 }
 
+/** While a request waits, or after one was refused, the log's last operation is an earlier one too. */
+function lastOldEvent({ operations, isPending, refusal }: StackView): number {
+  const { events = [], outcome } = operations.at(-1) ?? {};
+  const isOld = outcome !== "running" && (isPending || refusal !== undefined);
+  return isOld ? (events.at(-1)?.sequence ?? 0) : (events[0]?.sequence ?? 0) - 1;
+}
+
 /** Resolves to the exit code. */
 export async function showEvents(name: string, options: EventsOptions, signal: AbortSignal): Promise<number> {
   const caller = await callerOf(options);
   let stack = await read(caller, "stack", name, signal);
-  // While a request waits, the log's last operation is an earlier one.
-  const { events: latest = [], outcome } = stack.operations.at(-1) ?? {};
-  const isOld = outcome !== "running" && (stack.isPending || stack.refusal !== undefined);
-  let printed = isOld ? (latest.at(-1)?.sequence ?? 0) : (latest[0]?.sequence ?? 0) - 1;
+  let printed = lastOldEvent(stack);
   for (;;) {
     const fresh = stack.operations.flatMap(({ events }) => events).filter(({ sequence }) => sequence > printed);
     for (const event of fresh) print(lineOf(event, stack.name));
     printed = fresh.at(-1)?.sequence ?? printed;
     if (!options.follow || outcomeOf(stack) !== "running") break;
-    await sleep(POLL_MS);
     // By its id, which still finds it once it has been deleted.
-    stack = await readPatiently(caller, stack.id, signal);
+    stack = await readAgain(caller, stack.id, signal);
   }
   print(`\n${stack.name}: ${stack.status}`);
   if (stack.refusal !== undefined) print(`\nRoot cause: ${stack.refusal}`);

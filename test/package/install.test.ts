@@ -1,5 +1,5 @@
 // The package as a user has it: outside the checkout, with only its own dependencies. npm installs those as it does
-// the checkout's. PACKAGE_FROM=git installs the last commit from a git URL, instead of what `npm pack` makes.
+// the checkout's. PACKAGE_FROM=git installs from a git URL, instead of what `npm pack` makes.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/package.js";
 import { eventually } from "../support/account.js";
 import { launch, makeTemporaryDir, whenReady } from "../support/control-plane.js";
+import { snapshotRepository } from "./repository.js";
 
 const project = makeTemporaryDir();
 let dev: Awaited<ReturnType<typeof whenReady>> | undefined;
@@ -28,7 +29,7 @@ function shell(script: string) {
 beforeAll(async () => {
   const source =
     process.env.PACKAGE_FROM === "git"
-      ? `git+file://${PACKAGE_ROOT}`
+      ? `git+file://${snapshotRepository(project)}`
       : join(project, npm(PACKAGE_ROOT, "pack", "--pack-destination", project).split("\n").at(-1)!);
   writeFileSync(join(project, "package.json"), "{}");
   npm(project, "install", source);

@@ -1,10 +1,10 @@
-// Types the README's commands into a fresh clone of the last commit.
+// Types the README's commands into a fresh clone.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { PACKAGE_ROOT } from "../../cli/package.js";
 import { launch, makeTemporaryDir } from "../support/control-plane.js";
+import { snapshotRepository } from "./repository.js";
 
 const README = readFileSync("README.md", "utf8");
 const blocks = [...README.matchAll(/```sh\n([^]*?)```/g)].map(([, block]) => block!);
@@ -14,7 +14,7 @@ test("the README's commands work as it says", { timeout: 900_000 }, async () => 
   expect(unknown).toEqual([]);
   const folder = makeTemporaryDir();
   const script = `cd "$0"\n${start!.replace("<this repository>", '"$1"').replace("make dev", "exec make dev")}`;
-  const dev = launch("bash", ["-ec", script, folder, PACKAGE_ROOT], { PORT: "0", MAKEFLAGS: "" });
+  const dev = launch("bash", ["-ec", script, folder, snapshotRepository(folder)], { PORT: "0", MAKEFLAGS: "" });
   onTestFinished(async () => {
     await dev.stop("SIGTERM");
     rmSync(folder, { recursive: true, force: true });
