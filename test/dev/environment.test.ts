@@ -7,9 +7,10 @@ import { shell } from "./helpers.js";
 const stackyard = inject("stackyard");
 const { stateDir, env } = stackyard;
 
-test("the PATH gains the three clients and nothing else", async () => {
-  const [added = "", ...rest] = (env.PATH as string).split(delimiter);
+test("the PATH gains the three clients, the command, and nothing else", async () => {
+  const [added = "", own = "", ...rest] = (env.PATH as string).split(delimiter);
   expect(readdirSync(added).sort()).toEqual(["aws", "helm", "kubectl"]);
+  expect(readdirSync(own)).toEqual(["stackyard"]);
   expect(rest.join(delimiter)).toBe(process.env.PATH);
   expect(await shell(stackyard, "aws --version; helm list")).toMatch(/^aws-cli\/2\..*\nNAME/);
 });

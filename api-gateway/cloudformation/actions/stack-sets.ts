@@ -4,6 +4,7 @@ import { STACK_SETS } from "../../../crds/kinds.js";
 import { KubeError, retryOnConflict } from "../../../crds/kube/errors.js";
 import { stackObjectNames } from "../../../crds/names.js";
 import { STACK_SET_FINALIZER, type StackSet, type StackSetDefinitionSpec } from "../../../crds/schemas/stack-set.js";
+import { readEach } from "../../../crds/stores/readable.js";
 import { Refusal } from "../../../operator/engine/errors.js";
 import { parseArn } from "../../../operator/engine/identity.js";
 import type { ParameterValue } from "../../../operator/engine/plan/parameters.js";
@@ -218,12 +219,17 @@ export async function ListStackSets(input: api.ListStackSetsInput, caller: Conte
     ...(input.Status === "ACTIVE" ? [] : await deletedSets(context)),
   ];
   const distinct = new Map<string, StackSet>(sets.map((set) => [setIdOf(set), set]));
-  const { items, NextToken } = page([...distinct.values()], input.NextToken, {
-    keyOf: setIdOf,
+  const found = await readEach([...distinct.values()], context.log, async (set) => ({
+    context,
+    set,
+    state: await stateOf(context, set),
+  }));
+  // Before paging, or a token could name a set that the caller may not see.
+  const { items, NextToken } = page(found.filter(isVisible), input.NextToken, {
+    keyOf: ({ set }) => setIdOf(set),
     size: input.MaxResults,
   });
-  const found = await Promise.all(items.map(async (set) => ({ context, set, state: await stateOf(context, set) })));
-  return { Summaries: found.filter(isVisible).map(toSetSummary), NextToken };
+  return { Summaries: items.map(toSetSummary), NextToken };
 }
 
 export async function ListStackSetAutoDeploymentTargets(
