@@ -47,9 +47,11 @@ function explanationOf({ trail, event, inRollback, logs }: Cause): string {
   return ["", heading, ...lines.map((line) => `  ${line}`)].join("\n");
 }
 
-function outcomeOf({ isPending, refusal, operations }: StackView): keyof typeof EXIT_CODES {
+export function outcomeOf({ status, isPending, refusal, operations }: StackView): keyof typeof EXIT_CODES {
   if (isPending) return "running";
-  return refusal === undefined ? (operations.at(-1)?.outcome ?? "running") : "failed";
+  if (refusal !== undefined) return "failed";
+  // The log ends a moment before the status does, and a script goes on to read the status and the outputs.
+  return status.endsWith("_IN_PROGRESS") ? "running" : (operations.at(-1)?.outcome ?? "running");
 }
 
 async function readAgain(caller: Caller, id: string, signal: AbortSignal): Promise<StackView> {
