@@ -116,10 +116,10 @@ typecheck: packages ## Check the types of the source
 	$(BIN)/tsc --noEmit --project console
 	$(BIN)/tsc --noEmit --project helper
 
-generate: packages ## Rewrite the generated files
+generate: build ## Rewrite the generated files
 	$(BIN)/tsx hack/generate.ts
 
-check-generated: packages ## Fail if a generated file is out of date
+check-generated: build ## Fail if a generated file is out of date
 	$(BIN)/tsx hack/generate.ts --check
 
 # `npm ci` empties node_modules first, which would break whatever is running from it. So it only does the first install.
