@@ -69,19 +69,22 @@ describe.concurrent("a queue", () => {
     const account = new BackendAccount();
     const report =
       'return { batchItemFailures: event.Records.filter((r) => r.body === "0").map((r) => ({ itemIdentifier: r.messageId })) };';
-    const { Queue, Dead } = await account.deploy({
+    const resources = (Enabled: boolean) => ({
       Listener: account.listener(report, { Timeout: 3 }),
       Dead: needed("SQS::Queue"),
       Queue: needed("SQS::Queue", {
         VisibilityTimeout: 3,
         RedrivePolicy: { deadLetterTargetArn: getAtt("Dead"), maxReceiveCount: 2 },
       }),
-      Mapping: mapping(getAtt("Queue"), { FunctionResponseTypes: ["ReportBatchItemFailures"] }),
+      Mapping: mapping(getAtt("Queue"), { Enabled, FunctionResponseTypes: ["ReportBatchItemFailures"] }),
     });
+    const { Queue, Dead } = await account.deploy(resources(false));
     await account.invoke("listener", { Records: [] });
+    // A waiting poller could take the first message before the second is there.
     await send(account, Queue, "0", "1");
+    await account.deploy(resources(true));
     expect((await account.receive(Dead!, 1))[0]!.Body).toBe("0");
-    expect((await account.heard(3)).flatMap(bodiesIn).sort()).toEqual(["0", "0", "1"]);
+    expect((await account.heard(3)).map(bodiesIn)).toEqual([[], ["0", "1"], ["0"]]);
   });
 
   test("is refused as on AWS", async () => {
