@@ -2,12 +2,12 @@
 import type { ResourceChange } from "@aws-sdk/client-cloudformation";
 import type { ParameterStatus } from "../../crds/schemas/deployment.js";
 import type { ResourceDrift } from "../../crds/schemas/drift-detection.js";
-import type { OutputStatus } from "../../crds/schemas/stack.js";
+import type { OutputStatus, StackStatusName } from "../../crds/schemas/stack.js";
 
 export interface StackRow {
   id: string;
   name: string;
-  status: string;
+  status: StackStatusName;
   parentId?: string;
 }
 

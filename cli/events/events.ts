@@ -5,6 +5,7 @@ import type { Cause, EventRow, StackView } from "../../api-gateway/console/views
 import { type Caller, read, ReadError } from "../../console/client.js";
 import { DEFAULT_ACCOUNT_ID } from "../../crds/accounts.js";
 import { DEFAULT_REGION } from "../../crds/names.js";
+import { isBusy } from "../../operator/engine/lifecycle/statuses.js";
 
 const POLL_MS = 300;
 /** Long enough for a gateway or an API server to restart. */
@@ -51,7 +52,7 @@ export function outcomeOf({ status, isPending, refusal, operations }: StackView)
   if (isPending) return "running";
   if (refusal !== undefined) return "failed";
   // The log ends a moment before the status does, and a script goes on to read the status and the outputs.
-  return status.endsWith("_IN_PROGRESS") ? "running" : (operations.at(-1)?.outcome ?? "running");
+  return isBusy(status) ? "running" : (operations.at(-1)?.outcome ?? "running");
 }
 
 async function readAgain(caller: Caller, id: string, signal: AbortSignal): Promise<StackView> {
