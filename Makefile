@@ -22,6 +22,7 @@ RUNTIME_PYTHON := runner/python/isolate.py runner/python/stackyard_logging.py ru
 PACKAGES := node_modules/.package-lock.json
 COMPILED := dist/.compiled
 REGISTRY := dist/registry/index.json
+IAM := dist/registry/iam.policies.json
 PAGE := dist/console-page/main.js
 HELPER := dist/helper/index.cjs
 
@@ -50,7 +51,7 @@ dev: build ## Run Stackyard here until Ctrl-C (PORT=4566 STATE_DIR=.stackyard BA
 	  $${KUBECONFIG_FILE:+--kubeconfig "$$KUBECONFIG_FILE"}
 
 build: ## Install packages and compile into dist, if anything changed
-	@$(TAKE_TURN) exec $(MAKE) --silent $(COMPILED) $(REGISTRY) $(COPIED) $(PAGE) $(HELPER)
+	@$(TAKE_TURN) exec $(MAKE) --silent $(COMPILED) $(REGISTRY) $(IAM) $(COPIED) $(PAGE) $(HELPER)
 
 packages:
 	@$(TAKE_TURN) exec $(MAKE) --silent $(PACKAGES)
@@ -176,3 +177,6 @@ $(REGISTRY): hack/compile-registry.ts hack/schema-supplements.generated.json pro
 	echo "Compiling the type registry..."
 	$(BIN)/tsx hack/compile-registry.ts
 	touch $@
+
+$(IAM): hack/compile-iam.ts $(PACKAGES)
+	$(BIN)/tsx hack/compile-iam.ts

@@ -20,6 +20,9 @@ export class AwsError extends Error {
   }
 }
 
+/** A policy is in the way. A stack's resource that fails so may only be ahead of the policy that its stack is making. */
+export class PermissionError extends AwsError {}
+
 function fromKubernetes(error: KubeError): AwsError {
   if (error instanceof LimitedInstallError) return new AwsError("AccessDenied", error.message, 403);
   if (isNamespaceTerminating(error)) return new AwsError("AccessDenied", "This account is being deleted.", 403);
@@ -54,4 +57,19 @@ export function unavailable(message: string): AwsError {
 /** Whether the request was at fault, so that a retry would not help. */
 export function isRefusal(error: unknown): error is AwsError {
   return error instanceof AwsError && error.status < 500;
+}
+
+/** Resolves to undefined where the call is refused. An outage is still thrown. */
+export function unlessRefused<T>(call: Promise<T>): Promise<T | undefined> {
+  return call.catch((error: unknown) => {
+    if (!isRefusal(error)) throw error;
+    return undefined;
+  });
+}
+
+/** For `catch`: gives a denial the words of the service that has tried a permission out. */
+export function rewordingDenial(code: string, reword: (message: string) => string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof PermissionError ? new PermissionError(code, reword(error.message)) : error;
+  };
 }

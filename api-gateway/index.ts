@@ -6,6 +6,7 @@ import { AccountDirectory } from "../crds/account-directory.js";
 import { clusterUidOf } from "../crds/accounts.js";
 import { type Backends, NO_BACKENDS, ownBackendIn, RUN_ID_PATH } from "../crds/backends.js";
 import { OPEN } from "../crds/credentials/auth.js";
+import { SELF_CHECK_SERVICE } from "../crds/credentials/self-check.js";
 import type { AccountSettings } from "../crds/settings.js";
 import type { HiddenValueStore } from "../crds/stores/hidden-values.js";
 import { openStores } from "../crds/stores/index.js";
@@ -17,12 +18,16 @@ import { OwnBackend } from "./backend/own-backend.js";
 import { Restores, type SigningNameOf } from "./backend/restores.js";
 import { serveRunId } from "./backend/run-id.js";
 import { serveCallback } from "./callbacks/index.js";
+import { cloudFormationAccess } from "./cloudformation/access.js";
 import { cloudFormation } from "./cloudformation/index.js";
 import { consoleApi } from "./console/api.js";
 import { consolePage } from "./console/page.js";
 import { delivery } from "./deliveries/index.js";
 import { reportHealth } from "./health-metrics.js";
 import { HostIndex, placeByHost, placeByOutput } from "./hosted/host-names.js";
+import type { AccessRules } from "./iam/rules.js";
+import { selfCheck } from "./iam/self-check.js";
+import { IamState } from "./iam/state.js";
 import { openJobQueue } from "./jobs/index.js";
 import type { JobQueue } from "./jobs/queue.js";
 import { listen } from "./listen.js";
@@ -62,7 +67,9 @@ const CORE: Service = {
   apis: {
     cloudformation: { handler: cloudFormation, recognizesUnsigned: isQueryRequest },
     stackyard: { handler: consoleApi },
+    [SELF_CHECK_SERVICE]: { handler: selfCheck },
   },
+  access: { cloudformation: cloudFormationAccess },
   jobKinds: [delivery],
 };
 
@@ -126,13 +133,15 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   const counted = [ownBackend, ...services.map(({ files }) => files)].filter((store) => store !== undefined);
   const quota = new StorageQuota(options, counted);
   const peers = new Peers(options.dataDir, log);
+  const access = services.reduce<Record<string, AccessRules>>((all, service) => ({ ...all, ...service.access }), {});
+  const iam = new IamState(options, access);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
 
   const openContext: OpenContext = async ({ requestId = randomUUID(), ...seed }) => {
     const account = await accounts.open(seed.location.accountId, seed.signal);
     const install = { auth, directory, backends, endpoint: gateway.endpoint, publicUrl, outboundHosts };
-    return { ...seed, ...stores, ...install, requestId, client, account, ports, forwarder, quota, peers };
+    return { ...seed, ...stores, ...install, requestId, client, account, ports, forwarder, iam, quota, peers };
   };
   // The endpoint is filled in once the port is known.
   const gateway: Gateway = {
@@ -151,7 +160,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   const kinds = services.flatMap(({ jobKinds = [] }) => jobKinds);
   const jobs = openJobQueue({ client, namespaces: directory.namespaces, log, kinds }, openContext);
   const hosts = new HostIndex(client, log);
-  await hosts.start();
+  await Promise.all([hosts.start(), iam.start()]);
   const app = createApp(gateway, {
     services,
     ownBackend,
@@ -164,13 +173,14 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
   const server = await listen(app, options.host, options.port).catch((error: unknown) => {
     directory.stop();
     hosts.stop();
+    iam.stop();
     throw error;
   });
   gateway.endpoint = options.endpoint ?? `http://127.0.0.1:${server.port}`;
   peers.start(options.host, server.port);
 
   await jobs.start();
-  void endAccounts({ directory, ownBackend, services, quota }, log, stopping.signal);
+  void endAccounts({ directory, ownBackend, services, quota, iam }, log, stopping.signal);
   void quota.maintain(directory, stopping.signal);
   reportHealth({ backends, ownBackend, directory, quota, dataDir: options.dataDir }, stopping.signal);
   sweepExpiredRecords(client, log, stopping.signal);
@@ -184,6 +194,7 @@ export async function startGateway(options: GatewayOptions): Promise<{ port: num
       stopping.abort();
       directory.stop();
       hosts.stop();
+      iam.stop();
       await Promise.all([server.close(), peers.stop()]);
     },
   };

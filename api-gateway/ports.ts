@@ -5,6 +5,7 @@ import type { GetSecretValueResponse } from "@aws-sdk/client-secrets-manager";
 import type { Organization } from "../crds/schemas/organization.js";
 import type { AccountContext, InstallContext, StoreContext, WorkContext } from "./context.js";
 import { unsupported } from "./errors.js";
+import type { RequestContext } from "./request-context.js";
 import type { QuotaContext } from "./storage/quota.js";
 
 export interface ObjectAddress {
@@ -45,11 +46,13 @@ interface OrganizationsPort {
   setTrustedAccess(context: AccountContext, principals: string[], isEnabled: boolean): Promise<void>;
 }
 
-/** A service that invokes a function for one of its resources, such as SNS for a topic. */
+/** A service that sends something for one of its resources, such as SNS for a topic. */
 export interface Sender {
   /** Such as `sns`. */
   service: string;
   sourceArn: string;
+  /** The role that it sends as. Without one, the destination's policy must admit the service. */
+  roleArn?: string;
 }
 
 interface FunctionCall {
@@ -57,7 +60,7 @@ interface FunctionCall {
   nameOrArn: string;
   /** JSON text. */
   payload: string;
-  /** If there are any, the function's policy must allow one of them. */
+  /** If there are any, one of them must be allowed to invoke it. */
   senders?: Sender[];
   /** For an asynchronous invocation. See `LogLines`. */
   viaLogs?: string[];
@@ -108,7 +111,7 @@ export interface FunctionsPort {
   exists(context: AccountContext, name: string): Promise<boolean>;
   /** Throws an AwsError if the handler did not run. `signal` stops the waiting, and not the function. */
   invoke(
-    context: FunctionsContext,
+    context: RequestContext,
     call: FunctionCall,
     signal: AbortSignal,
   ): Promise<{ payload: string; failed: boolean }>;
@@ -119,7 +122,7 @@ export interface FunctionsPort {
     payload: string,
   ): Promise<{ payload: string; failed: boolean }>;
   /** Resolves once the event is stored. */
-  invokeLater(context: FunctionsContext, call: FunctionCall): Promise<void>;
+  invokeLater(context: RequestContext & FunctionsContext, call: FunctionCall): Promise<void>;
   /** Oldest first. Undefined if nothing was ever logged to the group. */
   readLog(context: FunctionsContext, group: string): Promise<FunctionLogEvent[] | undefined>;
   /** Undefined if no function has logged to the group. */
@@ -130,8 +133,8 @@ export interface FunctionsPort {
   logsOfFunction(context: FunctionsContext, name: string): Promise<Map<string, FunctionLogEvent[]>>;
   /** False if nothing was ever logged to the group. */
   deleteLog(context: FunctionsContext, group: string, options: { keepForFailures: boolean }): Promise<boolean>;
-  /** Throws unless the function exists, and its policy lets the sender invoke it. */
-  checkSender(context: AccountContext, nameOrArn: string, sender: Sender): Promise<void>;
+  /** Throws unless the function exists, and the sender may invoke it. */
+  checkSender(context: RequestContext, nameOrArn: string, sender: Sender): Promise<void>;
   /** The `node_modules` of the whole SDK, which is installed on first use. Undefined if it cannot be had. */
   sdkModules(): Promise<string | undefined>;
 }

@@ -11,6 +11,7 @@ import type {
   UrlContext,
   WorkContext,
 } from "./context.js";
+import type { IamState } from "./iam/state.js";
 import type { Peers } from "./peers/index.js";
 import type { PortsContext } from "./ports.js";
 import type { StorageQuota } from "./storage/quota.js";
@@ -19,6 +20,7 @@ import type { StorageQuota } from "./storage/quota.js";
 export interface RequestContext
   extends StoreContext, WorkContext, InstallContext, CallerContext, PortsContext, RestoreContext, UrlContext {
   forwarder: BackendAccess;
+  iam: IamState;
   quota: StorageQuota;
   peers: Peers;
   /** Checks an upload whose chunks are signed, in `sigv4` mode. */
@@ -50,8 +52,8 @@ export type OpenContext = (seed: ContextSeed) => Promise<RequestContext>;
 const MAX_ACTION_LENGTH = 64;
 
 /**
- * A handler calls this once it has read which action the request is for, and before it acts. Only CORS preflights and
- * requests that are relayed to an external S3 store have no action.
+ * A handler calls this once it has read which action the request is for, and before it acts. Only CORS preflights
+ * have no action.
  */
 export function beginAction<Context extends CallerContext & WorkContext>(
   context: Context,

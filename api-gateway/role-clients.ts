@@ -3,8 +3,9 @@
 import { Agent } from "node:http";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
 import type { HttpRequest, MiddlewareStack } from "@smithy/types";
+import { roleNameOf } from "../common/iam/roles.js";
 import { ONCE_HEADER } from "../crds/backends.js";
-import { namespaceUidOf, type SessionCredentials, startSession } from "../crds/credentials/sessions.js";
+import { type Actor, namespaceUidOf, type SessionCredentials, startSession } from "../crds/credentials/sessions.js";
 import type { InstallContext, LocationContext } from "./context.js";
 import { AwsError, unavailable } from "./errors.js";
 
@@ -34,9 +35,11 @@ interface RoleClientConfig extends Readonly<typeof FIXED_CONFIG> {
 }
 
 export interface ActingRole {
-  /** Without one, the client acts as the account's root. */
+  /** Without one, the client acts as Stackyard itself, which no policy restricts. */
   roleArn: string | undefined;
   sessionName: string;
+  /** The service that the role must trust. */
+  assumedBy?: Actor["assumedBy"];
   /** For a client that makes one write, and may have to repeat it. See `ONCE_HEADER`. */
   once?: string;
 }
@@ -54,12 +57,12 @@ function rethrowAsAwsError(error: unknown): never {
 /** For signing a request as the role. */
 export function roleCredentials(
   { auth, directory, location: { accountId } }: LocationContext & InstallContext,
-  { roleArn, sessionName }: ActingRole,
+  { roleArn, sessionName, assumedBy }: ActingRole,
 ): () => Promise<SessionCredentials> {
-  const role = roleArn === undefined ? undefined : { name: roleArn.split("/").at(-1) ?? "", sessionName };
+  const role = roleArn === undefined ? undefined : { name: roleNameOf(roleArn), sessionName };
   return async () => {
     const namespaceUid = namespaceUidOf(await directory.holder(accountId));
-    return startSession(auth, { accountId, seconds: SESSION_SECONDS, role, namespaceUid });
+    return startSession(auth, { accountId, seconds: SESSION_SECONDS, role, assumedBy, namespaceUid });
   };
 }
 

@@ -2,17 +2,19 @@
 import { randomUUID } from "node:crypto";
 import type { ErrorRequestHandler, Request, Response } from "express";
 import type { Logger } from "pino";
+import type { Location } from "../common/regions.js";
+import { PERMISSION_HEADER } from "../crds/credentials/auth.js";
 import type { KubeClient } from "../kube/client.js";
 import { credentialScope, locationOf } from "./auth/credential-scope.js";
 import { authenticate } from "./auth/index.js";
-import { principalName, principalOf } from "./auth/principal.js";
+import { type Principal, principalName } from "./auth/principal.js";
 import { refuseWebPages } from "./auth/web-pages.js";
 import type { InstallContext } from "./context.js";
-import { toAwsError } from "./errors.js";
+import { PermissionError, toAwsError } from "./errors.js";
 import { measure } from "./metrics.js";
 import { sendContinue } from "./protocols/body.js";
 import { needsClusterUrls } from "./public-url.js";
-import type { OpenContext } from "./request-context.js";
+import type { OpenContext, RequestContext } from "./request-context.js";
 import { route } from "./router.js";
 import type { Api } from "./service.js";
 
@@ -50,13 +52,13 @@ export async function serveAwsRequest(gateway: Gateway, request: Request, respon
   measure(response, log);
   try {
     refuseWebPages(gateway, gateway.hostNames, request.headers, handler);
-    const location = locationOf(scope);
-    log.setBindings({ account: location.accountId, region: location.region });
-    const signal = lifetimeOf(response, gateway.stopping);
-    const chunkSignatures = await authenticate(gateway, request, response, scope);
-    const principal = principalOf(gateway.auth, scope, location.accountId);
-    log.setBindings({ principal: principalName(location, principal) });
-    const context = await gateway.openContext({ location, principal, action: { service }, requestId, log, signal });
+    log.setBindings({ region: locationOf(scope).region });
+    const seed = { action: { service }, requestId, log, signal: lifetimeOf(response, gateway.stopping) };
+    const open = (location: Location, principal: Principal = { kind: "anonymous" }): Promise<RequestContext> =>
+      gateway.openContext({ ...seed, location, principal });
+    const { location, principal, chunkSignatures } = await authenticate({ ...gateway, open }, request, response, scope);
+    log.setBindings({ account: location.accountId, principal: principalName(location, principal) });
+    const context = await open(location, principal);
     if (!handler.sendsContinue) sendContinue(request, response);
     const urls = { needsClusterUrls: needsClusterUrls(gateway, request.headers) };
     await handler.handle(request, response, { ...context, ...urls, chunkSignatures });
@@ -66,8 +68,9 @@ export async function serveAwsRequest(gateway: Gateway, request: Request, respon
     // A refusal's message can quote a hidden value back to its sender, so only its code is logged.
     if (sent.status < 500) log.info({ code: sent.code }, "refused");
     else log.error({ err: error }, "failed");
-    if (response.headersSent) response.destroy();
-    else handler.sendError(response, sent, requestId);
+    if (response.headersSent) return void response.destroy();
+    if (sent instanceof PermissionError) response.set(PERMISSION_HEADER, "true");
+    handler.sendError(response, sent, requestId);
   }
 }
 

@@ -11,6 +11,7 @@ import type { BackendRequest } from "./backend/messages.js";
 import type { OwnBackend } from "./backend/own-backend.js";
 import type { InstallContext } from "./context.js";
 import type { Handler, SendError } from "./handler.js";
+import type { AccessRules } from "./iam/rules.js";
 import type { JobKind } from "./jobs/job.js";
 import type { Ports } from "./ports.js";
 import type { RequestContext } from "./request-context.js";
@@ -19,6 +20,8 @@ import type { CountedStore } from "./storage/quota.js";
 export interface Service {
   /** By signing name, such as `sqs`. */
   apis?: Record<string, Api>;
+  /** What the `authorize` step knows of its calls, by the prefix of their actions, such as `sqs`. */
+  access?: Record<string, AccessRules>;
   /** URLs outside AWS's APIs, such as a function's. They come before authentication, and call `next` for other paths. */
   routes?(host: RouteHost): RequestHandler;
   jobKinds?: JobKind<unknown>[];

@@ -1,13 +1,13 @@
 // What a service can learn about resource types and about the resources that stacks have made. The engine's hidden
 // values stay behind these functions: they take and give plain JSON, with NoEcho text in clear.
-import { type Role, type RoleArn, roleAt } from "../common/iam/roles.js";
 import type { JsonObject } from "../common/json.js";
 import { CLOUD_RESOURCES } from "../crds/kinds.js";
 import { namedResourceObjectName } from "../crds/names.js";
 import type { CloudResource } from "../crds/schemas/cloud-resource.js";
 import type { Sealed } from "../crds/schemas/common.js";
+import type { Unsealed } from "../crds/stores/hidden-values.js";
 import { readRoleDefinition } from "../crds/stores/named-definitions.js";
-import { propertiesIn } from "../engine/iam/roles.js";
+import type { Definition } from "../engine/plan/definition.js";
 import { recombine, separate } from "../engine/secrets.js";
 import { Hidden, reveal, type ValueObject } from "../engine/values.js";
 import { resourceType } from "../provisioners/registry/index.js";
@@ -33,6 +33,17 @@ export async function namedResourceState(
   return { createdAt: Date.parse(metadata.creationTimestamp), isBeingCreated };
 }
 
+function propertiesIn(definition: Unsealed): JsonObject {
+  return reveal((recombine(definition) as Definition).properties);
+}
+
+export async function readProperties(
+  { hiddenValues }: StoreContext,
+  { metadata, spec }: CloudResource,
+): Promise<JsonObject> {
+  return propertiesIn(await hiddenValues.open(metadata.namespace, spec.definition));
+}
+
 export async function readRoleProperties(
   context: StoreContext,
   namespace: string,
@@ -40,11 +51,6 @@ export async function readRoleProperties(
 ): Promise<JsonObject | undefined> {
   const definition = await readRoleDefinition(context, namespace, name);
   return definition && propertiesIn(definition);
-}
-
-/** The role that this ARN names, if a stack in the namespace has made it. */
-export async function findRole(context: StoreContext, namespace: string, arn: RoleArn): Promise<Role | undefined> {
-  return roleAt(arn, await readRoleProperties(context, namespace, arn.name));
 }
 
 /** What `Fn::GetAtt` gives for the resource. */

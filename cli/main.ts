@@ -5,6 +5,7 @@ import { addAccountCommand } from "./account/command.js";
 import { addDevCommand } from "./dev/command.js";
 import { addDoctorCommand } from "./doctor/command.js";
 import { addEventsCommand } from "./events/command.js";
+import { addIamCommand } from "./iam/command.js";
 import { abortOnStopSignals, StopRequested } from "./lifetime.js";
 import { VERSION } from "./package.js";
 import { addPartCommands } from "./part-commands.js";
@@ -31,6 +32,7 @@ const program = new Command("stackyard")
 addDevCommand(program, lifetime);
 addTemplateCommands(program);
 addEventsCommand(program, lifetime.signal);
+addIamCommand(program, lifetime.signal);
 addAccountCommand(program, lifetime.signal);
 addDoctorCommand(program);
 addPartCommands(program, lifetime.signal);

@@ -13,10 +13,14 @@ import { cloudWatch } from "../services/cloudwatch/index.js";
 import { codePipeline } from "../services/codepipeline/index.js";
 import { cognito } from "../services/cognito/index.js";
 import { describeOverlays } from "../services/describe-overlays/index.js";
+import { dynamoDb } from "../services/dynamodb/index.js";
 import { ec2 } from "../services/ec2/index.js";
 import { ecr } from "../services/ecr/index.js";
 import { eventBridge } from "../services/eventbridge/index.js";
 import { firehose } from "../services/firehose/index.js";
+import { iam } from "../services/iam/index.js";
+import { kinesis } from "../services/kinesis/index.js";
+import { kms } from "../services/kms/index.js";
 import { lambda } from "../services/lambda/index.js";
 import { ChildRunners } from "../services/lambda/runners/child.js";
 import type { Runners } from "../services/lambda/runners/function-pods.js";
@@ -59,10 +63,14 @@ async function allServices(options: ServiceSettings): Promise<Service[]> {
     codePipeline,
     cognito,
     describeOverlays,
+    dynamoDb,
     ec2,
     ecr,
     eventBridge,
     firehose,
+    iam,
+    kinesis,
+    kms,
     lambda(
       options,
       options.runners ?? new ChildRunners(options.runtimes, options.surroundings),

@@ -7,6 +7,7 @@ export interface Route {
   stack?: string;
   tab?: string;
   set?: string;
+  page?: string;
 }
 
 function current(): Route {

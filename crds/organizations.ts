@@ -1,11 +1,26 @@
 // Reading an Organization's tree.
-import type { Organization, OrganizationSpec } from "./schemas/organization.js";
+import type { Organization, OrganizationSpec, Policy } from "./schemas/organization.js";
 
 /** The service principals for stack sets. AWS uses the first, and some tools know only the second. */
 export const STACK_SETS_PRINCIPALS = [
   "member.org.stacksets.cloudformation.amazonaws.com",
   "stacksets.cloudformation.amazonaws.com",
 ];
+
+export const SERVICE_CONTROL = "SERVICE_CONTROL_POLICY";
+
+export const FULL_ACCESS: Policy = {
+  id: "p-FullAWSAccess",
+  type: SERVICE_CONTROL,
+  name: "FullAWSAccess",
+  description: "Allows access to every operation",
+  content: JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "*", Resource: "*" }] }),
+};
+
+/** Service control policies never bind the management account. */
+export function hasServiceControl({ metadata, spec }: Organization, accountId: string): boolean {
+  return accountId !== metadata.name && spec.policyTypes.includes(SERVICE_CONTROL);
+}
 
 export function organizationOf(organizations: Organization[], accountId: string): Organization | undefined {
   return organizations.find(({ spec }) => spec.accounts.some(({ id }) => id === accountId));

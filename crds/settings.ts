@@ -9,6 +9,7 @@ export const accountSettingsSchema = z.object({
   unknownProperties: z.enum(["fail", "warn"]).default("fail"),
   creationPolicies: z.enum(["skip", "wait"]).default("skip"),
   functionCode: z.enum(["copy", "follow"]).default("copy"),
+  iam: z.enum(["enforce", "audit", "off"]).default("enforce"),
   outputUrls: z.enum(["reachable", "aws"]).default("reachable"),
   maxWaitStateSeconds: z.coerce.number().min(0).default(99_999_999),
   maxOrganizationAccounts: z.coerce.number().min(1).default(100),

@@ -1,14 +1,14 @@
 // Compiles the resource schemas of @aws-cdk/aws-service-spec into dist/registry/, one JSON file for each service. The
 // whole database is slow and large to load, so at run time Stackyard reads only the files that it needs. What the
 // database lacks, such as patterns, comes from schema-supplements.generated.json.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { loadAwsServiceSpecSync } from "@aws-cdk/aws-service-spec";
 import type { Attribute, Property, PropertyType, Resource, ResourceProperties } from "@aws-cdk/service-spec-types";
 import { mapValues } from "../common/records.js";
 import { type Definition, EVERY_MEMBER, type Shape, type TypeSchema } from "../provisioners/registry/schema.js";
 import type { Supplement } from "./generators/schema-supplements.js";
+import { writeRegistryFile } from "./registry-files.js";
 
-const OUTPUT = new URL("../dist/registry/", import.meta.url);
 const database = loadAwsServiceSpecSync();
 const supplements = JSON.parse(
   readFileSync(new URL("schema-supplements.generated.json", import.meta.url), "utf8"),
@@ -163,14 +163,6 @@ function compile(resource: Resource, arnService: string): TypeSchema {
   };
 }
 
-/** Renamed into place, so that a running process never reads half a file. */
-function write(name: string, content: unknown): void {
-  const temporary = new URL(`${name}.${process.pid}.tmp`, OUTPUT);
-  writeFileSync(temporary, JSON.stringify(content));
-  renameSync(temporary, new URL(`${name}.json`, OUTPUT));
-}
-
-mkdirSync(OUTPUT, { recursive: true });
 const fileByType: Record<string, string> = {};
 for (const service of database.all("service")) {
   const resources = database.follow("hasResource", service).map(({ entity }) => entity);
@@ -178,8 +170,8 @@ for (const service of database.all("service")) {
     resources.find(({ arnTemplate }) => arnTemplate)?.arnTemplate?.split(":")[2] ??
     service.shortName.replace(/v2$/, "");
   const schemas = resources.map((resource) => compile(resource, arnService));
-  write(service.name, schemas);
+  writeRegistryFile(service.name, schemas);
   for (const { name } of schemas) fileByType[name] = service.name;
 }
-write("index", fileByType);
+writeRegistryFile("index", fileByType);
 console.log(`Compiled ${Object.keys(fileByType).length} resource types`);

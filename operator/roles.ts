@@ -1,26 +1,35 @@
-// The roles that a stack uses. A Stack can come from kubectl, so in `sigv4` mode the gateway's checks are made here too.
-import { type Caller, parseRoleArn, type PolicyResource, type Role, roleAt } from "../common/iam/roles.js";
-import { readRoleDefinition } from "../crds/stores/named-definitions.js";
-import { isReadable } from "../crds/stores/readable.js";
-import { checkServiceRole, propertiesIn } from "../engine/iam/roles.js";
+// Who a stack acts as. A Stack can come from kubectl, so the gateway's check of its role is made here too.
+import { parseRoleArn, roleNameOf } from "../common/iam/roles.js";
+import type { Location } from "../common/regions.js";
+import { type Actor, parseActor } from "../crds/credentials/sessions.js";
+import { Refusal } from "../engine/errors.js";
 import { parseArn } from "../engine/identity.js";
 import { isBusy } from "../engine/lifecycle/statuses.js";
 import { stackAt } from "./cache-groups.js";
-import type { Accounts, Cached, HiddenValues, KubeApi, StackContext } from "./deps.js";
+import type { Accounts, AwsAccess, Cached, StackContext } from "./deps.js";
+import { denialOf } from "./permissions.js";
 
 export const SESSION_NAME = "AWSCloudFormation";
-const POLICY_TYPES = ["AWS::IAM::Policy", "AWS::IAM::RolePolicy", "AWS::IAM::ManagedPolicy"];
 
-/** What it takes to read an IAM role. */
-export type RoleDeps = KubeApi & Accounts & HiddenValues;
+/** What it takes to check a role. */
+export type RoleDeps = AwsAccess & Accounts;
 
-export async function findRole(deps: RoleDeps, roleArn: string): Promise<(Role & { namespace: string }) | undefined> {
-  const arn = parseRoleArn(roleArn);
-  const namespace = arn && (await deps.directory.holder(arn.accountId))?.metadata.name;
-  if (!arn || !namespace) return undefined;
-  const definition = await readRoleDefinition(deps, namespace, arn.name);
-  const role = roleAt(arn, definition && propertiesIn(definition));
-  return role && { ...role, namespace };
+export function sessionOf(roleArn: string): Actor {
+  return { role: { name: roleNameOf(roleArn), sessionName: SESSION_NAME } };
+}
+
+/** A stack acts as its service role, or else as whoever started its operation. From kubectl, that is its account. */
+export function actorOf(accountId: string, serviceRole: string | undefined, caller?: string): Actor {
+  if (serviceRole !== undefined && parseRoleArn(serviceRole)?.accountId === accountId) return sessionOf(serviceRole);
+  return parseActor(caller) ?? { isRoot: true };
+}
+
+export async function checkServiceRole(deps: RoleDeps, location: Location, roleArn: string): Promise<void> {
+  const isForeign = (parseRoleArn(roleArn)?.accountId ?? location.accountId) !== location.accountId;
+  if (isForeign && deps.directory.mode === "sigv4")
+    throw new Refusal("Cross-account pass role is not allowed.", "AccessDenied");
+  if (await denialOf(deps, location, {}, { ownRoleArn: roleArn }))
+    throw new Refusal(`Role ${roleArn} is invalid or cannot be assumed`);
 }
 
 /** Whether the stack's root is in an operation under this role, which was accepted when that operation began. */
@@ -36,37 +45,6 @@ export async function requireServiceRole(
   context: StackContext<RoleDeps & Cached<"stacks">>,
   roleArn: string | undefined,
 ): Promise<void> {
-  const { deps, identity } = context;
-  if (deps.directory.mode === "open" || roleArn === undefined || isRunningAs(context, roleArn)) return;
-  checkServiceRole(roleArn, await findRole(deps, roleArn), identity);
-}
-
-/** A stack acts as its service role, or else as its account. */
-export function callerOf(
-  { identity: { accountId, partition } }: StackContext,
-  serviceRole: string | undefined,
-): Caller {
-  const arn = parseRoleArn(serviceRole ?? "");
-  return {
-    accountId,
-    partition,
-    role: arn?.accountId === accountId ? { ...arn, sessionName: SESSION_NAME } : undefined,
-  };
-}
-
-export function policiesIn(
-  { resources, hiddenValues }: HiddenValues & Cached<"resources">,
-  namespace: string,
-): Promise<PolicyResource[]> {
-  const policies = resources.inNamespace(namespace).flatMap((resource) => {
-    const { spec, status } = resource;
-    const isPolicy = POLICY_TYPES.includes(spec.type) && isReadable(resource);
-    return isPolicy && status?.physicalId ? [{ physicalId: status.physicalId, sealed: spec.definition }] : [];
-  });
-  return Promise.all(
-    policies.map(async ({ physicalId, sealed }) => ({
-      physicalId,
-      properties: propertiesIn(await hiddenValues.open(namespace, sealed)),
-    })),
-  );
+  if (roleArn !== undefined && !isRunningAs(context, roleArn))
+    await checkServiceRole(context.deps, context.identity, roleArn);
 }

@@ -146,3 +146,6 @@ export interface Provisioner {
 
 /** Fails the resource with this message. Any other error counts as temporary, and the call is repeated. */
 export class ProvisioningError extends Error {}
+
+/** A service found a permission missing. The call is repeated while the stack may still be making the policy. */
+export class MissingPermission extends ProvisioningError {}

@@ -9,6 +9,7 @@ import type { AccountDirectory } from "../../crds/account-directory.js";
 import { labelledAccountId } from "../../crds/accounts.js";
 import { keyOf } from "../../kube/objects.js";
 import type { OwnBackend } from "../backend/own-backend.js";
+import type { IamState } from "../iam/state.js";
 import type { Service } from "../service.js";
 import type { StorageQuota } from "../storage/quota.js";
 
@@ -20,11 +21,12 @@ interface Cleanup {
   ownBackend: OwnBackend | undefined;
   services: Service[];
   quota: StorageQuota;
+  iam: IamState;
 }
 
 /** Runs until `stopping`. */
 export async function endAccounts(
-  { directory, ownBackend, services, quota }: Cleanup,
+  { directory, ownBackend, services, quota, iam }: Cleanup,
   log: Logger,
   stopping: AbortSignal,
 ): Promise<void> {
@@ -45,7 +47,9 @@ export async function endAccounts(
   stopping.addEventListener("abort", () => wake.abort());
   while (!stopping.aborted) {
     wake = new AbortController();
-    const results = await Promise.allSettled([...stores, quota].map(async (store) => store.sweep?.(directory)));
+    const results = await Promise.allSettled(
+      [...stores, quota, iam.activity].map(async (store) => store.sweep?.(directory)),
+    );
     const failure = results.find((result) => result.status === "rejected");
     if (failure) log.debug({ err: failure.reason }, "the data of ended accounts was not removed");
     await sleep(failure ? RETRY_MS : INTERVAL_MS, undefined, { signal: wake.signal }).catch(() => undefined);

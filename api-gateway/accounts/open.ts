@@ -22,6 +22,8 @@ export interface Account {
   /** The name of `holder`. */
   namespace: string | undefined;
   settings: AccountSettings;
+  /** The install's settings, which the namespace's annotations override. */
+  defaults: AccountSettings;
   /** The namespace's name. Creates the namespace if the account has none yet. */
   namespaceForWriting(): Promise<string>;
 }
@@ -44,6 +46,7 @@ export class Accounts {
       holder,
       namespace: holder?.metadata.name,
       settings: accountSettings(this.defaults, holder).settings,
+      defaults: this.defaults,
       namespaceForWriting: async () => {
         account.holder ??= await ensureAccountNamespace(this.client, accountId);
         return (account.namespace = account.holder.metadata.name);

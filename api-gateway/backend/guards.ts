@@ -26,7 +26,7 @@ export function checkRoute({ service, path }: BackendRequest): void {
 }
 
 /** The body as the backend will read it. */
-function textOf({ headers, body }: BackendRequest): string {
+export function textOf({ headers, body }: BackendRequest): string {
   const { "content-encoding": encoding = "identity" } = headers;
   if (encoding === "identity") return body.toString();
   try {

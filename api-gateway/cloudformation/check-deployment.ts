@@ -16,7 +16,7 @@ import { Hidden } from "../../engine/values.js";
 import { resourceType } from "../../provisioners/registry/index.js";
 import type { StoreContext } from "../context.js";
 import { portOf, type PortsContext } from "../ports.js";
-import type { CloudFormationContext } from "./context.js";
+import type { RequestContext } from "../request-context.js";
 import { storedTemplate, type TemplateSource, templateText } from "./documents.js";
 import {
   keptHidden,
@@ -111,7 +111,7 @@ function pick(given: Record<string, string>, parameters: ParameterValue[], hidde
   return Object.fromEntries(Object.entries(given).filter(([key]) => keys.includes(key)));
 }
 
-export async function check(context: CloudFormationContext, request: DeploymentRequest): Promise<Checked> {
+export async function check(context: RequestContext, request: DeploymentRequest): Promise<Checked> {
   const { input, stack, stackPolicy } = request;
   const text = await templateText(context, input, stack);
   // As on AWS, the previous template is the processed one, and its transforms are not run again.

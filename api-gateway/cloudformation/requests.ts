@@ -1,5 +1,6 @@
 // Starts an operation with one conditional write, so that of two racing callers exactly one wins.
 import { randomUUID } from "node:crypto";
+import { actorSchema } from "../../crds/credentials/sessions.js";
 import { STACKS } from "../../crds/kinds.js";
 import { stackObjectNames } from "../../crds/names.js";
 import { newStack } from "../../crds/new-stack.js";
@@ -16,7 +17,8 @@ import {
   SUSPENDED,
 } from "../../engine/lifecycle/statuses.js";
 import { KubeError } from "../../kube/errors.js";
-import type { AccountContext, LocationContext, WorkContext } from "../context.js";
+import { actorOf } from "../auth/principal.js";
+import type { AccountContext, CallerContext, LocationContext, WorkContext } from "../context.js";
 import { awaitRemoval } from "../follow.js";
 import { identityOf, isDeleted } from "./stacks.js";
 
@@ -27,8 +29,14 @@ export interface Started {
 
 type Action = StackRequest["action"];
 
-export function newRequest(action: Action, details: Partial<StackRequest> = {}): StackRequest {
-  return { id: randomUUID(), action, time: new Date().toISOString(), ...details };
+export function newRequest(
+  { principal }: CallerContext,
+  action: Action,
+  details: Partial<StackRequest> = {},
+): StackRequest {
+  const actor = actorOf(principal);
+  const caller = actor && !actor.isRoot ? JSON.stringify(actorSchema.parse(actor)) : undefined;
+  return { id: randomUUID(), action, time: new Date().toISOString(), caller, ...details };
 }
 
 export function checkAllowed(context: LocationContext, stack: Stack, action: Action): void {

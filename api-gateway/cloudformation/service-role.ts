@@ -1,16 +1,15 @@
 import { parseRoleArn } from "../../common/iam/roles.js";
-import { checkServiceRole } from "../../engine/iam/roles.js";
-import type { InstallContext, StoreContext } from "../context.js";
-import { findRole } from "../stack-resources.js";
+import { AwsError, rewordingDenial } from "../errors.js";
+import { requireServiceTrust } from "../iam/trust.js";
+import type { RequestContext } from "../request-context.js";
 
-/** In `sigv4` mode, refuses a role that the caller's account lacks, or that does not trust CloudFormation. */
-export async function requireServiceRole(
-  context: StoreContext & InstallContext,
-  roleArn: string | undefined,
-): Promise<void> {
-  const { auth, account, location } = context;
-  if (auth.mode === "open" || roleArn === undefined) return;
-  const arn = parseRoleArn(roleArn);
-  const role = arn && (await findRole(context, await account.namespaceForWriting(), arn));
-  checkServiceRole(roleArn, role, location);
+/** Refuses a role that does not trust CloudFormation, and in `sigv4` mode one that the caller's account lacks. */
+export async function requireServiceRole(context: RequestContext, roleArn: string | undefined): Promise<void> {
+  const { auth, location } = context;
+  if (roleArn === undefined) return;
+  if (auth.mode === "sigv4" && (parseRoleArn(roleArn)?.accountId ?? location.accountId) !== location.accountId)
+    throw new AwsError("AccessDenied", "Cross-account pass role is not allowed.");
+  await requireServiceTrust(context, roleArn, "cloudformation").catch(
+    rewordingDenial("ValidationError", () => `Role ${roleArn} is invalid or cannot be assumed`),
+  );
 }

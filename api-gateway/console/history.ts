@@ -6,10 +6,10 @@ import { causesOf, operationsIn, type PastOperation } from "../../engine/lifecyc
 import { USER_INITIATED } from "../../engine/lifecycle/transitions.js";
 import { redactOutput } from "../../engine/secrets.js";
 import { hide, isLost, type Value } from "../../engine/values.js";
-import type { CloudFormationContext } from "../cloudformation/context.js";
 import { findStack, identityOf, stateOf } from "../cloudformation/stacks.js";
 import type { StoreContext } from "../context.js";
 import { type FunctionLogEvent, portOf } from "../ports.js";
+import type { RequestContext } from "../request-context.js";
 import type { Cause, EventRow } from "./views.js";
 
 const STACK_TYPE = "AWS::CloudFormation::Stack";
@@ -71,7 +71,7 @@ function linesBetween(log: FunctionLogEvent[], from: number, to: number): string
 }
 
 async function logsOf(
-  context: CloudFormationContext,
+  context: RequestContext,
   stacks: Stack[],
   { events }: PastOperation,
   event: StackEvent,
@@ -99,7 +99,7 @@ async function logsOf(
  * its last stack has `event`.
  */
 async function traceCause(
-  context: CloudFormationContext,
+  context: RequestContext,
   stacks: Stack[],
   operation: PastOperation,
   event: StackEvent,
@@ -127,7 +127,7 @@ async function traceCause(
 }
 
 export function rootCauses(
-  context: CloudFormationContext,
+  context: RequestContext,
   stack: Stack,
   operation: PastOperation | undefined,
 ): Promise<Cause[]> {

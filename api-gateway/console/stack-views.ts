@@ -8,12 +8,12 @@ import { currentStatus, pendingRequests } from "../../engine/lifecycle/statuses.
 import { compile, type PlannedResource } from "../../engine/plan/blueprint.js";
 import { maskDefaults } from "../../engine/template/masking.js";
 import { parseTemplate } from "../../engine/template/parse.js";
-import type { CloudFormationContext } from "../cloudformation/context.js";
 import { storedTemplate } from "../cloudformation/documents.js";
 import { latestFindings } from "../cloudformation/drift.js";
 import { withReachableUrls } from "../cloudformation/output-urls.js";
 import { identityOf, stateOf } from "../cloudformation/stacks.js";
 import type { LocationContext, StoreContext, UrlContext } from "../context.js";
+import type { RequestContext } from "../request-context.js";
 import { failedChangeSet } from "./change-set-views.js";
 import { recentOperations, rootCauses, toEventRow } from "./history.js";
 import type { ResourceRow, StackRow, StackView, TemplateView, Views } from "./views.js";
@@ -29,7 +29,7 @@ async function refusalOf(context: StoreContext, stack: Stack): Promise<string | 
   return refusal === failure ? refusal : undefined;
 }
 
-export async function stackView(context: CloudFormationContext & UrlContext, stack: Stack): Promise<StackView> {
+export async function stackView(context: RequestContext & UrlContext, stack: Stack): Promise<StackView> {
   const { metadata, status } = stack;
   const operations = await recentOperations(context, stack);
   const last = operations.at(-1);

@@ -109,7 +109,32 @@ export interface InstanceCell {
   stackId?: string;
 }
 
-/** Keyed by the last part of each view's path. All but `overview` take an `id` parameter. */
+/** A request that a policy has stopped, or in `audit` mode would have. */
+export interface Denial {
+  /** Of the latest such request. */
+  time: string;
+  count: number;
+  isEnforced: boolean;
+  principal: string;
+  action: string;
+  resource: string;
+  /** In AWS's words. */
+  message: string;
+  /** The kind of policy that decided, such as `permissions boundary`. */
+  policyKind: string;
+  /** Absent if no statement denies it, and none of that kind allows it. */
+  deniedBy?: { policy: string; statement: object };
+  /** What would allow it, once no statement denies it. */
+  remedy: { place: string; statement: object };
+}
+
+/** Something that a role has done. */
+export interface Use {
+  action: string;
+  resource: string;
+}
+
+/** Keyed by the last part of each view's path. All but `overview` and `denials` take an `id` parameter. */
 export interface Views {
   overview: Overview;
   stack: StackView;
@@ -118,4 +143,7 @@ export interface Views {
   drift: { checkedAt?: string; findings: ResourceDrift[] };
   "change-sets": ChangeSetView[];
   "stack-set": InstanceCell[];
+  denials: { mode: "enforce" | "audit" | "off"; denials: Denial[] };
+  /** By a role's name or ARN. */
+  uses: Use[];
 }

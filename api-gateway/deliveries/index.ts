@@ -3,6 +3,7 @@
 import { splitArn } from "../../common/arns.js";
 import type { RestoreContext } from "../context.js";
 import { type AwsError, isRefusal } from "../errors.js";
+import { authorizeSending } from "../iam/senders.js";
 import { enqueue, type JobKind, mayYetArrive } from "../jobs/job.js";
 import { portOf } from "../ports.js";
 import type { RequestContext } from "../request-context.js";
@@ -13,8 +14,15 @@ import { type Message, send } from "./send.js";
 /** One try, which throws if it fails. A function's event is only queued. */
 export async function handOver(context: RequestContext, message: Message): Promise<void> {
   const { arn: nameOrArn, body: payload, sender, viaLogs } = message;
-  if (splitArn(nameOrArn).service !== "lambda") return send(context, message);
-  await portOf(context, "functions").invokeLater(context, { nameOrArn, payload, senders: sender && [sender], viaLogs });
+  if (splitArn(nameOrArn).service === "lambda")
+    return portOf(context, "functions").invokeLater(context, {
+      nameOrArn,
+      payload,
+      senders: sender && [sender],
+      viaLogs,
+    });
+  if (sender) await authorizeSending(context, sender, message.arn);
+  await send(context, message);
 }
 
 /** Whether the destination has refused the message for good. */
@@ -61,5 +69,5 @@ export async function deliverOrDeadLetter(
   const refusal = await deliver(context, message);
   if (refusal === undefined || deadLetterArn === undefined) return;
   const attributes = { ERROR_MESSAGE: { DataType: "String" as const, StringValue: refusal } };
-  await deliver(context, { arn: deadLetterArn, body: message.body, attributes });
+  await deliver(context, { arn: deadLetterArn, body: message.body, attributes, sender: message.sender });
 }

@@ -23,7 +23,7 @@ export interface Message {
   attributes?: Record<string, { DataType: "String" | "Number"; StringValue: string }>;
   /** A FIFO queue's message group, or a stream's partition key. */
   group?: string;
-  /** For a function, whose policy must then allow this service and source. */
+  /** Who must be allowed to send it. Absent for a service's own events to the default bus. */
   sender?: Sender;
   /** For a function that a subscription filter invokes. See `LogLines`. */
   viaLogs?: string[];

@@ -1,8 +1,10 @@
 // The body of a job that polls a queue or a stream, for as long as its owner exists: a mapping or a pipe.
 import { setTimeout as sleep } from "node:timers/promises";
 import { splitArn } from "../../common/arns.js";
-import { AwsError } from "../errors.js";
+import { AwsError, PermissionError } from "../errors.js";
+import { authorizeReading } from "../iam/senders.js";
 import { awaitsRestore } from "../jobs/job.js";
+import type { Sender } from "../ports.js";
 import type { RequestContext } from "../request-context.js";
 import { type Consumer, TROUBLE_MS } from "./consumer.js";
 import { readQueue } from "./queue.js";
@@ -26,6 +28,8 @@ export interface Owner {
   sourceArn: string;
   /** Undefined while the owner is switched off. */
   consumer: Consumer | undefined;
+  /** Whose role must be allowed to read. */
+  reader: Sender | undefined;
   /** Awaited before reading begins. An AwsError puts the reading off. */
   prepare?(): Promise<void>;
 }
@@ -35,9 +39,22 @@ type FindOwner = () => Promise<Owner | undefined>;
 /** Until the owner is switched off or deleted. */
 async function read(context: RequestContext, owner: Owner, find: FindOwner, progress: Progress): Promise<void> {
   await owner.prepare?.();
-  const current = async (): Promise<Consumer | undefined> => (await find())?.consumer;
+  let denial: AwsError | undefined;
+  // Without the permission it stops as if it had been switched off, and so gives back what it holds.
+  const current = async (): Promise<Consumer | undefined> => {
+    const { consumer, reader } = (await find()) ?? {};
+    try {
+      if (consumer && reader) await authorizeReading(context, reader, owner.sourceArn);
+    } catch (error) {
+      // An outage is for the next call of the source to meet.
+      if (error instanceof PermissionError) denial = error;
+      else if (!(error instanceof AwsError)) throw error;
+    }
+    return denial ? undefined : consumer;
+  };
   if (splitArn(owner.sourceArn).service === "sqs") await readQueue(context, owner.sourceArn, current);
   else await readStream(context, owner.sourceArn, current, progress);
+  if (denial) throw denial;
 }
 
 export async function poll<State extends Poller>(

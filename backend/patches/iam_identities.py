@@ -1,5 +1,9 @@
-"""Keeps a user's permissions boundary, counts a boundary's uses, and changes a group's path without its name."""
+"""Keeps a user's permissions boundary, counts a boundary's uses, and changes a group's path without its name.
 
+It also tells the gateway a user's secret key, with which that verifies signatures.
+"""
+
+import json
 from collections.abc import Callable
 
 from moto.core.responses import ActionResult, EmptyResult
@@ -7,7 +11,7 @@ from moto.iam.models import IAMBackend, ManagedPolicy, iam_backends
 from moto.iam.responses import IamResponse
 
 from backend.call_context import require_context
-from backend.patches.tools import around, operation
+from backend.patches.tools import around, is_gateway_call, operation, private_operation
 
 
 def _set_boundary(response: IamResponse) -> None:
@@ -71,3 +75,18 @@ def update_group(
     original(backend, name, new_name, new_path)
     if new_path and not new_name:
         backend.get_group(name).path = new_path
+
+
+@around(IamResponse, "parse_parameters")
+def parse_parameters(original: Callable[..., None], response: IamResponse, request: object) -> None:
+    """A private operation has no model to be parsed by."""
+    if not is_gateway_call(response):
+        original(response, request)
+
+
+@private_operation(IamResponse, since=0)
+def get_stackyard_secret_key(response: IamResponse) -> str:
+    request = json.loads(response.body)
+    user = response.backend.users.get(request["UserName"])
+    keys = {key.access_key_id: key.secret_access_key for key in (user.access_keys if user else [])}
+    return json.dumps({"Secret": keys.get(request["AccessKeyId"])})

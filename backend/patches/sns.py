@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import cast
 
+import flask
 from cryptography.hazmat.primitives.asymmetric import rsa
 from moto.core.exceptions import ServiceException
 from moto.sns import models
@@ -54,6 +55,10 @@ def publish_and_forget(original: Callable[..., str], topic: Topic, *args: object
 @around(Subscription, "publish")
 def deliver(original: Callable[..., None], subscription: Subscription, *args: object, **kwargs: object) -> None:
     if subscription.protocol in HTTP_PROTOCOLS and not is_before(4):
+        return
+    # The gateway lists the subscriptions whose queues' policies do not admit the topic.
+    refused = flask.request.headers.get("X-Gateway-Refused", "") if flask.has_request_context() else ""
+    if subscription.arn.rpartition(":")[2] in refused.split(","):
         return
     token = _subscription.set(subscription)
     try:

@@ -1,11 +1,9 @@
 // Prints a stack's latest operation, and why it failed.
 import { setTimeout as sleep } from "node:timers/promises";
-import { CloudFormationClient } from "@aws-sdk/client-cloudformation";
 import type { Cause, EventRow, FailedChangeSet, StackView } from "../../api-gateway/console/views.js";
 import { type Caller, read, ReadError } from "../../console/client.js";
-import { DEFAULT_ACCOUNT_ID } from "../../crds/accounts.js";
-import { DEFAULT_REGION } from "../../crds/names.js";
 import { isBusy } from "../../engine/lifecycle/statuses.js";
+import { callerOf } from "../caller.js";
 import { printable } from "../terminal.js";
 
 const POLL_MS = 300;
@@ -17,17 +15,6 @@ export interface EventsOptions {
   follow?: boolean;
   endpoint: string;
   region?: string;
-}
-
-/** Takes the region and credentials from where the AWS CLI would. Without credentials, uses the default account. */
-async function callerOf({ endpoint, region }: EventsOptions): Promise<Caller> {
-  process.env.AWS_EC2_METADATA_DISABLED = "true";
-  const { config } = new CloudFormationClient({ endpoint });
-  return {
-    endpoint,
-    region: region ?? (await config.region().catch(() => process.env.AWS_DEFAULT_REGION || DEFAULT_REGION)),
-    credentials: await config.credentials().catch(() => ({ accessKeyId: DEFAULT_ACCOUNT_ID, secretAccessKey: "test" })),
-  };
 }
 
 function print(text: string): void {

@@ -2,53 +2,19 @@
 import { BlockList, isIP } from "node:net";
 import { isJsonObject, type Json } from "../json.js";
 import { own } from "../records.js";
+import { all, anyOf, type ConditionKeys, isArnLike, isLike, not, type Pattern } from "./patterns.js";
+import { textOf, valuesOf, type Verdict } from "./patterns.js";
 
-/** Whether a condition holds. Undefined where that depends on something that Stackyard does not know. */
-export type Verdict = boolean | undefined;
-
-/** By lower-case key. A key that is known to be absent has no values; one that is not listed is not known. */
-export type ConditionKeys = Record<string, string[]>;
-
-/** `*` is any text and `?` any character. At worst it takes the product of the two lengths. */
-export function isLike(pattern: string, text: string): boolean {
-  let [p, t, star, resumeAt] = [0, 0, -1, 0];
-  while (t < text.length) {
-    if (pattern[p] === "*") [star, resumeAt] = [p++, t];
-    else if (pattern[p] === "?" || pattern[p] === text[t]) [p, t] = [p + 1, t + 1];
-    else if (star < 0) return false;
-    else [p, t] = [star + 1, ++resumeAt];
-  }
-  return !/[^*]/.test(pattern.slice(p));
-}
-
-export function all(verdicts: Verdict[]): Verdict {
-  if (verdicts.includes(false)) return false;
-  return verdicts.includes(undefined) ? undefined : true;
-}
-
-/** Whether any of a policy's values, given as one or as a list, passes the test. */
-export function anyOf(values: Json | undefined, test: (value: string) => Verdict): Verdict {
-  const verdicts = [values ?? []].flat().map((value) => {
-    // Policy variables and dynamic references are not resolved.
-    const isLiteral = typeof value !== "object" && !/\$\{|\{\{resolve:/.test(String(value));
-    return isLiteral ? test(String(value)) : undefined;
-  });
-  if (verdicts.includes(true)) return true;
-  return verdicts.includes(undefined) ? undefined : false;
-}
-
-export function not(verdict: Verdict): Verdict {
-  return verdict === undefined ? undefined : !verdict;
-}
+type Comparison = (wanted: Pattern, actual: string) => boolean;
 
 export function entriesOf(value: Json | undefined): [string, Json][] | undefined {
   return isJsonObject(value) ? Object.entries(value) : undefined;
 }
 
-const equalsIgnoringCase = (wanted: string, actual: string): boolean => wanted.toLowerCase() === actual.toLowerCase();
+const equalsIgnoringCase: Comparison = (wanted, actual) => textOf(wanted).toLowerCase() === actual.toLowerCase();
 
-function isInRange(range: string, address: string): boolean {
-  const [network = "", length] = range.split("/");
+const isInRange: Comparison = (range, address) => {
+  const [network = "", length] = textOf(range).split("/");
   const bits = isIP(network) === 6 ? 128 : 32;
   const prefix = Number(length ?? bits);
   if (!isIP(network) || isIP(network) !== isIP(address) || !(Number.isInteger(prefix) && prefix >= 0 && prefix <= bits))
@@ -56,29 +22,53 @@ function isInRange(range: string, address: string): boolean {
   const [ranges, family] = [new BlockList(), bits === 128 ? ("ipv6" as const) : ("ipv4" as const)];
   ranges.addSubnet(network, prefix, family);
   return ranges.check(address, family);
-}
-
-/** Every operator but Bool also has a negated form, such as StringNotEquals. */
-const COMPARISONS: Record<string, (wanted: string, actual: string) => boolean> = {
-  StringEquals: (wanted, actual) => wanted === actual,
-  StringEqualsIgnoreCase: equalsIgnoringCase,
-  StringLike: isLike,
-  ArnEquals: isLike,
-  ArnLike: isLike,
-  Bool: equalsIgnoringCase,
-  IpAddress: isInRange,
 };
 
-function holds(operator: string, wanted: Json, actual: string[] | undefined): Verdict {
+const numberIn = (text: string): number => (text.trim() === "" ? NaN : Number(text));
+
+/** Four digits are a year, and more are seconds since 1970. */
+const timeIn = (text: string): number => (/^\d{5,}$/.test(text) ? Number(text) * 1000 : Date.parse(text));
+
+function orderings(family: string, read: (text: string) => number): Record<string, Comparison> {
+  const by =
+    (test: (difference: number) => boolean): Comparison =>
+    (wanted, actual) =>
+      test(read(actual) - read(textOf(wanted)));
+  return {
+    [`${family}Equals`]: by((difference) => difference === 0),
+    [`${family}LessThan`]: by((difference) => difference < 0),
+    [`${family}LessThanEquals`]: by((difference) => difference <= 0),
+    [`${family}GreaterThan`]: by((difference) => difference > 0),
+    [`${family}GreaterThanEquals`]: by((difference) => difference >= 0),
+  };
+}
+
+/** A negated form, such as StringNotEquals, is found without its `Not`. */
+const COMPARISONS: Record<string, Comparison> = {
+  StringEquals: (wanted, actual) => textOf(wanted) === actual,
+  StringEqualsIgnoreCase: equalsIgnoringCase,
+  StringLike: isLike,
+  ArnEquals: isArnLike,
+  ArnLike: isArnLike,
+  BinaryEquals: (wanted, actual) => Buffer.from(textOf(wanted), "base64").equals(Buffer.from(actual, "base64")),
+  Bool: equalsIgnoringCase,
+  IpAddress: isInRange,
+  ...orderings("Numeric", numberIn),
+  ...orderings("Date", timeIn),
+};
+
+const OPERATOR = /^(?:(ForAnyValue|ForAllValues):)?(String|Arn|Numeric|Date|)(Not(?=[EIL]))?(\w*?)(IfExists)?$/;
+
+function holds(operator: string, key: string, wanted: Json, keys: ConditionKeys): Verdict {
+  const actual = valuesOf(keys, key);
   if (!actual) return undefined;
-  if (operator === "Null") return anyOf(wanted, (value) => equalsIgnoringCase(value, String(actual.length === 0)));
-  const [, quantifier, family = "", negated, relation = "", ifExists] =
-    /^(?:(ForAnyValue|ForAllValues):)?(String|Arn|Bool|)(Not(?=[EIL]))?(\w*?)(IfExists)?$/.exec(operator) ?? [];
+  if (operator === "Null") return anyOf(wanted, keys, (one) => equalsIgnoringCase(one, String(actual.length === 0)));
+  const [, quantifier, family = "", negated, relation = "", ifExists] = OPERATOR.exec(operator) ?? [];
   const compare = own(COMPARISONS, family + relation);
   if (!compare) return undefined;
   if (ifExists && actual.length === 0) return true;
   const verdicts = actual.map((value) => {
-    const matched = anyOf(wanted, (pattern) => compare(pattern, value));
+    const matched = anyOf(wanted, keys, (pattern) => compare(pattern, value));
     return negated ? not(matched) : matched;
   });
   const needsAll = quantifier ? quantifier === "ForAllValues" : negated !== undefined;
@@ -87,8 +77,7 @@ function holds(operator: string, wanted: Json, actual: string[] | undefined): Ve
 
 export function conditionHolds(condition: Json, keys: ConditionKeys): Verdict {
   const verdicts = entriesOf(condition)?.flatMap(
-    ([operator, tests]) =>
-      entriesOf(tests)?.map(([key, wanted]) => holds(operator, wanted, own(keys, key.toLowerCase()))) ?? [undefined],
+    ([operator, tests]) => entriesOf(tests)?.map(([key, wanted]) => holds(operator, key, wanted, keys)) ?? [undefined],
   );
   return verdicts && all(verdicts);
 }

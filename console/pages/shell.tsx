@@ -5,6 +5,7 @@ import type { Overview, StackRow } from "../../api-gateway/console/views.js";
 import { Await, Note, Sign, Status, Table, toneOf } from "../parts.js";
 import { linkTo, type Route } from "../route.js";
 import { useView } from "../use-view.js";
+import { DenialsPage } from "./denials.js";
 import { StackPage } from "./stack.js";
 import { StackSetPage } from "./stack-set.js";
 
@@ -69,6 +70,9 @@ function Bar({ route, overview, onSignOut }: Props & { overview: Overview | unde
         options={regions.map((one) => [one, one])}
         onPick={(region) => go({ region })}
       />
+      <a href={linkTo({ page: "denials" })} aria-current={route.page === "denials" ? "page" : undefined}>
+        Denials
+      </a>
       <ThemePicker />
       {onSignOut && <button onClick={onSignOut}>Sign out</button>}
     </header>
@@ -177,7 +181,7 @@ interface Props {
 export function Shell({ route, onSignOut }: Props): VNode {
   const view = useView("overview");
   const main = useRef<HTMLElement>(null);
-  const page = route.stack ?? route.set;
+  const page = route.stack ?? route.set ?? (route.page === "denials" ? route.page : undefined);
   // Move the focus to the opened page, so that a keyboard user need not tab through the rest of the list.
   useEffect(() => (page ? main.current?.focus() : undefined), [page]);
   return (
@@ -187,6 +191,7 @@ export function Shell({ route, onSignOut }: Props): VNode {
       <main ref={main} tabIndex={-1}>
         {route.stack && <StackPage key={route.stack} id={route.stack} tab={route.tab} />}
         {route.set && <StackSetPage name={route.set} reachable={view.data?.accounts.map(({ id }) => id) ?? []} />}
+        {page === route.page && page && <DenialsPage />}
         {!page && <Await view={view}>{(overview) => <Home overview={overview} />}</Await>}
       </main>
     </>

@@ -1,6 +1,6 @@
 // An access key id contains its account id, and the key is looked for only in that account's namespace. So a Secret
 // that a tenant writes in its own namespace cannot stand in for, or hide, another account's key.
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import type { KubeClient } from "../../kube/client.js";
 import { isConflict, unless } from "../../kube/errors.js";
 import { type Secret, SECRETS } from "../../kube/objects.js";
@@ -13,6 +13,11 @@ import { decodeSecretData, encodeSecretData } from "../stores/packing.js";
  * read.
  */
 const FORMAT = "1";
+/** The same for a key that acts as a role. An earlier release, which would take it for the root's, does not know it. */
+const ROLE_FORMAT = "role-1";
+const ROLE_ENTRY = "ROLE_NAME";
+/** The other keys end in hexadecimal digits, so a key's id tells whether it is a role's. */
+const ROLE_KEY = /^AKIA\d{12}[G-Z][0-9A-Z]{3}$/;
 const LONG_LIVED = "AKIA";
 const TEMPORARY = "ASIA";
 
@@ -23,6 +28,11 @@ export const CREDENTIALS_LABELS = { [LABELS.credentials]: FORMAT };
 export interface AccessKey {
   accessKeyId: string;
   secretAccessKey: string;
+}
+
+/** A task's key. It lasts, because a task cannot fetch a new session. */
+export interface RoleKey extends AccessKey {
+  roleName: string;
 }
 
 export function newAccessKeyId(accountId: string, { temporary = false } = {}): string {
@@ -83,4 +93,29 @@ export async function ensureAccessKey(client: KubeClient, namespace: string, acc
   const data = encodeSecretData(keyEntries(key));
   const made = await unless(isConflict, client.create(SECRETS, { metadata, data }));
   return made ? key : ensureAccessKey(client, namespace, accountId);
+}
+
+export const isRoleKeyId = (id: string): boolean => ROLE_KEY.test(id);
+
+export async function findRoleKey(client: KubeClient, namespace: string, id: string): Promise<RoleKey | undefined> {
+  const secret = await client.get(SECRETS, namespace, secretName(id));
+  if (secret?.metadata.labels?.[LABELS.accessKey] !== ROLE_FORMAT) return undefined;
+  const { AWS_SECRET_ACCESS_KEY: secretAccessKey, [ROLE_ENTRY]: roleName } = decodeSecretData(secret.data);
+  return secretAccessKey && roleName ? { accessKeyId: id, secretAccessKey, roleName } : undefined;
+}
+
+/** A role has one key, whose id derives from its name. If another role has that id, the next is tried. */
+export async function ensureRoleKey(
+  client: KubeClient,
+  namespace: string,
+  { accountId, roleName }: { accountId: string; roleName: string },
+  attempt = 0,
+): Promise<AccessKey> {
+  const number = createHash("sha256").update(`${attempt} ${roleName}`).digest().readUInt32BE() % (20 * 36 ** 3);
+  const accessKeyId = `${LONG_LIVED}${accountId}${(16 * 36 ** 3 + number).toString(36).toUpperCase()}`;
+  const metadata = { namespace, name: secretName(accessKeyId), labels: { [LABELS.accessKey]: ROLE_FORMAT } };
+  const data = encodeSecretData({ ...keyEntries({ ...newAccessKey(accountId), accessKeyId }), [ROLE_ENTRY]: roleName });
+  await unless(isConflict, client.create(SECRETS, { metadata, data }));
+  const key = await findRoleKey(client, namespace, accessKeyId);
+  return key?.roleName === roleName ? key : ensureRoleKey(client, namespace, { accountId, roleName }, attempt + 1);
 }

@@ -10,3 +10,6 @@ export const OPEN: Auth = { mode: "open", signingKey: "open" };
 
 /** Marks the gateway's refusal of a key or a token, which neither an error's name nor a HEAD's status tells apart. */
 export const UNKNOWN_CALLER_HEADER = "x-stackyard-unknown-caller";
+
+/** Marks the gateway's refusals for want of a permission, whatever error the service gives for that. */
+export const PERMISSION_HEADER = "x-stackyard-permission-missing";

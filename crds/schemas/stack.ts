@@ -80,6 +80,12 @@ const request = z.object({
   inputDigest: z.string().optional().describe("A digest of the call that had the token, which a retry must match."),
   inputDigestFrom: z.string().optional().describe("The Secret that has `inputDigest`, if the call had hidden values."),
   roleARN: z.string().optional().describe("The ARN of the service role to use from this operation on."),
+  caller: z
+    .string()
+    .optional()
+    .describe(
+      "The role or user that made the request, as JSON. Without a service role, the operation has its permissions.",
+    ),
   mode: modeSchema.optional().describe("Delete and Rollback: the deployment mode."),
   changeSetId: z.string().optional().describe("Create and Update: the change set being executed."),
   resolvedParameters: z

@@ -16,12 +16,13 @@ const LAST_OPERATIONS = 2;
 
 function begin(run: Run, request: StackRequest, type: OperationType, options: Partial<Operation> = {}): void {
   const { state } = run;
-  const { id, token, mode, roleARN, fromParent } = request;
+  const { id, token, mode, roleARN, caller, fromParent } = request;
   const interrupted = !canStartOperation(state) || undefined;
   state.operation = {
     id,
     type,
     token,
+    caller,
     mode,
     fromParent,
     interrupted,

@@ -97,6 +97,8 @@ export interface Operation {
   id: string;
   type: OperationType;
   token?: string;
+  /** See the request's. */
+  caller?: string;
   onFailure: OnFailure;
   mode?: Mode;
   retainExceptOnCreate?: boolean;

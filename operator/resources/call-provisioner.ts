@@ -14,7 +14,7 @@ import { hide, isObject, reveal, type Value, type ValueObject } from "../../engi
 import { isConflict } from "../../kube/errors.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { asFailure, isOutage, Outage } from "../../provisioners/live/errors.js";
-import { type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
+import { MissingPermission, type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
 import { givesName, prepareProperties, resourceType } from "../../provisioners/registry/index.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
 import { settingsOf } from "../accounts.js";
@@ -167,6 +167,7 @@ export async function callProvisioner<T>(
     if (isConflict(thrown)) throw thrown;
     const error = asFailure(thrown, spec.type);
     const message = redact(error instanceof Error ? error.message : String(error), secrets);
+    if (error instanceof MissingPermission) throw new MissingPermission(message);
     if (error instanceof ProvisioningError || error instanceof Refusal) throw new ProvisioningError(message);
     throw isOutage(error) ? new Outage(message) : new Error(message);
   }

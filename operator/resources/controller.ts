@@ -15,7 +15,7 @@ import { keyOf } from "../../kube/objects.js";
 import { saveStatus } from "../../kube/status.js";
 import type { WorkQueue } from "../../kube/work-queue.js";
 import { isOutage } from "../../provisioners/live/errors.js";
-import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { MissingPermission, ProvisioningError } from "../../provisioners/provisioner.js";
 import { isTerminating, mayActAs, regainAccount } from "../accounts.js";
 import { restoreUnlessNew } from "../backups/resources.js";
 import { controllerQueue, type QueueDeps } from "../controller-queue.js";
@@ -26,6 +26,7 @@ import { resourcesOf } from "../stacks/observations.js";
 import { type Injection, injectionFor } from "./faults.js";
 import { type HandlerDeps, handlerFor, startHandlerWatches } from "./handlers.js";
 import { hasWork } from "./has-work.js";
+import { POLICY_POLL_MS, PolicyWaits } from "./policy-waits.js";
 import { type Progress, withConditions, withLatest } from "./progress.js";
 import { awaitReadiness } from "./readiness.js";
 import { destroy } from "./removal.js";
@@ -56,9 +57,11 @@ function isFuture(time: string | undefined): time is string {
 /** Each resource type has a queue of its own, so a slow one holds up no other. */
 export class ResourceControllers {
   private readonly queues = new Map<string, WorkQueue>();
+  private readonly policyWaits: PolicyWaits;
   private stopped = false;
 
   constructor(private readonly deps: Deps) {
+    this.policyWaits = new PolicyWaits(deps);
     deps.resources.onChange((resource) => this.add(resource));
     startHandlerWatches(deps, (resource) => this.add(resource));
     // A restored resource waits for its stack.
@@ -113,6 +116,8 @@ export class ResourceControllers {
       return await this.perform(resource, task, fault);
     } catch (error) {
       if (isConflict(error)) throw error;
+      if (error instanceof MissingPermission && this.policyWaits.goesOn(resource, task))
+        return Date.now() + POLICY_POLL_MS;
       const final = isFinal(error, failures);
       await this.report(resource, { phase: final ? "Failed" : "Working", reason: (error as Error).message, fault });
       if (final) return undefined;

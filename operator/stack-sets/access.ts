@@ -1,15 +1,15 @@
 // Whether a stack set may act in an account, and in which namespace that is.
-import { trusts } from "../../common/iam/roles.js";
+import { roleNameOf } from "../../common/iam/roles.js";
 import type { Location } from "../../common/regions.js";
 import { ensureAccountNamespace, NamespaceTakenError } from "../../crds/accounts.js";
 import { type OrganizationView, viewOf } from "../../crds/organizations.js";
 import { Refusal } from "../../engine/errors.js";
-import { checkServiceRole } from "../../engine/iam/roles.js";
 import { isServiceManaged, requireOrganization } from "../../engine/stack-sets/checks.js";
 import { rolesOf } from "../../engine/stack-sets/roles.js";
 import type { SetDefinition } from "../../engine/stack-sets/state.js";
 import type { Accounts, Cached, KubeApi } from "../deps.js";
-import { findRole, type RoleDeps, SESSION_NAME } from "../roles.js";
+import { denialOf } from "../permissions.js";
+import { checkServiceRole, type RoleDeps, SESSION_NAME, sessionOf } from "../roles.js";
 
 export function organizationView(
   { organizations }: Cached<"organizations">,
@@ -21,13 +21,11 @@ export function organizationView(
 /** As on AWS, CloudFormation assumes the administration role, and that assumes the target's execution role. */
 async function checkRoles(deps: RoleDeps, home: Location, definition: SetDefinition, account: string): Promise<void> {
   const { AdministrationRoleARN: arn, ExecutionRoleName: name } = rolesOf(definition, home);
-  const administration = await findRole(deps, arn);
-  checkServiceRole(arn, administration, home);
-  const execution = await findRole(deps, `arn:${home.partition}:iam::${account}:role/${name}`);
-  const caller = { ...home, role: administration && { ...administration, sessionName: SESSION_NAME } };
-  if (execution && trusts(execution, caller, { sessionName: SESSION_NAME })) return;
+  await checkServiceRole(deps, home, arn);
+  const assumes = { roleArn: `arn:${home.partition}:iam::${account}:role/${name}`, sessionName: SESSION_NAME };
+  if ((await denialOf(deps, home, sessionOf(arn), { assumes })) === undefined) return;
   throw new Refusal(
-    `Account ${account} should have '${name}' role with trust relationship to Role '${administration?.name ?? ""}'.`,
+    `Account ${account} should have '${name}' role with trust relationship to Role '${roleNameOf(arn)}'.`,
   );
 }
 

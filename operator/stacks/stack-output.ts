@@ -1,6 +1,7 @@
 // Fn::GetStackOutput: another stack's output, in any region, and in any account whose role the template names.
-import { type Caller, callerArn, mayDescribeStack, type Role, trusts } from "../../common/iam/roles.js";
+import { splitArn } from "../../common/arns.js";
 import { locate } from "../../common/regions.js";
+import type { Actor } from "../../crds/credentials/sessions.js";
 import { stackNameSchema } from "../../crds/schemas/deployment.js";
 import type { Stack } from "../../crds/schemas/stack.js";
 import { attempt, Missing, Refusal } from "../../engine/errors.js";
@@ -9,9 +10,10 @@ import { arnOf, parseArn } from "../../engine/identity.js";
 import { type Hidden, MASK } from "../../engine/values.js";
 import { stackAt } from "../cache-groups.js";
 import type { Cached, Ledgers, StackContext } from "../deps.js";
-import { callerOf, findRole, policiesIn, type RoleDeps, SESSION_NAME } from "../roles.js";
+import { denialOf } from "../permissions.js";
+import { actorOf, type RoleDeps, SESSION_NAME, sessionOf } from "../roles.js";
 
-type Deps = RoleDeps & Ledgers & Cached<"stacks" | "resources">;
+type Deps = RoleDeps & Ledgers & Cached<"stacks">;
 
 type StackOutput = Extract<Lookup, { kind: "stackOutput" }>;
 
@@ -23,41 +25,41 @@ function serviceError(service: string, status: number, code: string, message: st
   return new Refusal(`${message} (Service: ${service}; Status Code: ${status}; Error Code: ${code})`);
 }
 
-function notAuthorized(service: string, caller: Caller, action: string, resource: string): Refusal {
-  const message = `User: ${callerArn(caller)} is not authorized to perform: ${action} on resource: ${resource}`;
-  return serviceError(service, 403, "AccessDenied", message);
+interface AssumedRole {
+  arn: string;
+  accountId: string;
+  namespace: string;
 }
 
-/** The role must exist, as a resource that some stack has made. In `sigv4` mode it must also trust the caller. */
-async function assume(
-  { deps }: StackContext<RoleDeps>,
-  caller: Caller,
-  roleArn: string,
-): Promise<Role & { namespace: string }> {
+/** The role must exist, and the stack must be allowed to assume it. */
+async function assume({ deps, identity }: StackContext<RoleDeps>, actor: Actor, roleArn: string): Promise<AssumedRole> {
   if (!/^arn:[^:]+:[^:]+:[^:]*:[^:]*:.+/.test(roleArn))
     throw new Refusal(`TemplateError: Invalid RoleArn parameter ${roleArn} in Fn::GetStackOutput`);
-  const role = await findRole(deps, roleArn);
-  const isOpen = deps.directory.mode === "open";
-  if (role?.partition === caller.partition && (isOpen || trusts(role, caller, { sessionName: SESSION_NAME })))
-    return role;
-  throw notAuthorized("AWSSecurityTokenService", caller, "sts:AssumeRole", roleArn);
+  const denial = await denialOf(deps, identity, actor, { assumes: { roleArn, sessionName: SESSION_NAME } });
+  const { accountId } = splitArn(roleArn);
+  const holder = denial === undefined ? await deps.directory.holder(accountId) : undefined;
+  if (!holder) throw serviceError("AWSSecurityTokenService", 403, "AccessDenied", denial ?? "The role has gone.");
+  return { arn: roleArn, accountId, namespace: holder.metadata.name };
 }
 
 /** A role without the permission does not even learn whether the stack exists. */
 async function checkPermission(
   { deps }: StackContext<Deps>,
-  role: Role & { namespace: string },
+  { arn, accountId }: AssumedRole,
   { region, stackName }: { region: string; stackName: string },
   source: Stack | Refusal,
 ): Promise<void> {
-  if (deps.directory.mode === "open") return;
-  const named = stackName.startsWith("arn:")
-    ? stackName
-    : arnOf("stack", locate(role.accountId, region), stackName, "*");
-  const stackId = source instanceof Refusal ? undefined : source.status?.stackId;
-  if (mayDescribeStack(role, await policiesIn(deps, role.namespace), stackId ?? named)) return;
-  const session = { ...role, role: { name: role.name, sessionName: SESSION_NAME } };
-  throw notAuthorized("AmazonCloudFormation", session, "cloudformation:DescribeStacks", named);
+  const named = stackName.startsWith("arn:") ? stackName : arnOf("stack", locate(accountId, region), stackName, "*");
+  const resource = (source instanceof Refusal ? undefined : source.status?.stackId) ?? named;
+  const permissions = [{ action: "cloudformation:DescribeStacks", resource }];
+  const denial = await denialOf(deps, { accountId, region }, sessionOf(arn), { permissions });
+  if (denial !== undefined)
+    throw serviceError(
+      "AmazonCloudFormation",
+      403,
+      "AccessDenied",
+      denial.replace(resource, () => named),
+    );
 }
 
 function checkRegion({ identity }: StackContext, region: string): void {
@@ -99,7 +101,10 @@ export async function stackOutput(
   const { deps, stack, identity } = context;
   const { stackName, outputName, roleArn, region = identity.region } = lookup;
   checkRegion(context, region);
-  const role = roleArn === undefined ? undefined : await assume(context, callerOf(context, serviceRole), roleArn);
+  const role =
+    roleArn === undefined
+      ? undefined
+      : await assume(context, actorOf(identity.accountId, serviceRole, stack.spec.requests?.at(-1)?.caller), roleArn);
   const source = attempt(() => findStack(context, (role ?? stack.metadata).namespace, region, stackName));
   if (role) await checkPermission(context, role, { region, stackName }, source);
   if (source instanceof Refusal) throw source;

@@ -2,9 +2,9 @@
 // is retried for a while.
 import { randomUUID } from "node:crypto";
 import { own } from "../../common/records.js";
-import { UNKNOWN_CALLER_HEADER } from "../../crds/credentials/auth.js";
+import { PERMISSION_HEADER, UNKNOWN_CALLER_HEADER } from "../../crds/credentials/auth.js";
 import { KubeError } from "../../kube/errors.js";
-import { ProvisioningError } from "../provisioner.js";
+import { MissingPermission, ProvisioningError } from "../provisioner.js";
 
 /** The first pattern that matches the name of a service's error decides. */
 const HANDLER_CODES = [
@@ -107,5 +107,6 @@ export function asFailure(error: unknown, type: string): unknown {
   // The SDK says "UnknownError" where the service's answer has no message.
   const message = ["", "UnknownError"].includes(error.message) ? error.name : error.message;
   const details = `Service: ${serviceNameOf(error, type)}, Status Code: ${httpStatusCode}, Request ID: ${requestId}`;
-  return handlerError(`${message} (${details}) (SDK Attempt Count: 1)`, code);
+  const failure = handlerError(`${message} (${details}) (SDK Attempt Count: 1)`, code);
+  return error.$response?.headers?.[PERMISSION_HEADER] ? new MissingPermission(failure.message) : failure;
 }

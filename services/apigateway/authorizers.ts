@@ -2,7 +2,10 @@
 import { createHash } from "node:crypto";
 import type { JWTPayload } from "jose";
 import { LRUCache } from "lru-cache";
-import { type Signer, signerOf } from "../../api-gateway/auth/signer.js";
+import { type Signed, signerOf } from "../../api-gateway/auth/signer.js";
+import { PermissionError } from "../../api-gateway/errors.js";
+import { authorize } from "../../api-gateway/iam/authorize.js";
+import type { Need } from "../../api-gateway/iam/rules.js";
 import { allows, denies } from "../../common/iam/policy.js";
 import { type Json, type JsonObject, parsedIfJson } from "../../common/json.js";
 import { own } from "../../common/records.js";
@@ -46,11 +49,26 @@ export function identitiesOf({ request, variables, known }: ApiRequest & AtStage
   });
 }
 
-/** IAM's policies are not enforced, so any signer of the API's own account passes. */
-export async function checkSignature({ context, request, response }: ApiRequest): Promise<Signer> {
-  const iam = await signerOf(context, request, response, "execute-api");
-  if (iam?.accountId === context.location.accountId) return iam;
-  throw new ApiError(403, "Forbidden", "The request must be signed for execute-api, by the API's account.");
+/** An ARN has the request's whole path, so a policy that is made from it gets a wildcard for that. */
+export function toInvoke(resource: string): Need {
+  return {
+    action: "execute-api:Invoke",
+    resource,
+    scope: resource.replace(/^([^/]*\/[^/]*\/[^/]*\/[^/]*\/).+/, "$1*"),
+  };
+}
+
+/** For the kinds of API that have no resource policy, and so admit no other account. */
+export async function checkSignature(incoming: ApiRequest, need: Need | undefined): Promise<Signed> {
+  const { context, request, response } = incoming;
+  const signed = await signerOf(context, request, response, "execute-api");
+  if (signed?.signer.accountId !== context.location.accountId)
+    throw new ApiError(403, "Forbidden", "The request must be signed for execute-api, by the API's account.");
+  if (need)
+    await authorize(context, signed.principal, [need]).catch((error: unknown) => {
+      throw error instanceof PermissionError ? new ApiError(403, "Forbidden", error.message) : error;
+    });
+  return signed;
 }
 
 async function ask(at: AtStage, { id, uri, role, isSimple }: FunctionAuthorizer, event: object): Promise<JsonObject> {

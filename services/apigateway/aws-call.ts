@@ -3,11 +3,11 @@ import { type IncomingHttpHeaders, type IncomingMessage, request as httpRequest 
 import { Hash } from "@smithy/core/serde";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { XMLParser } from "fast-xml-parser";
+import { PermissionError } from "../../api-gateway/errors.js";
+import { authorizeServiceRole } from "../../api-gateway/iam/trust.js";
 import { readBody } from "../../api-gateway/protocols/body.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { roleCredentials } from "../../api-gateway/role-clients.js";
-import { findRole } from "../../api-gateway/stack-resources.js";
-import { allows } from "../../common/iam/policy.js";
 import { parseRoleArn } from "../../common/iam/roles.js";
 import { mapValues, own, without } from "../../common/records.js";
 import { isRegion } from "../../common/regions.js";
@@ -60,18 +60,15 @@ interface Wire extends Pick<AwsCall, "method" | "headers" | "body"> {
   query: URLSearchParams;
 }
 
-/** Only a stack's role is known well enough to be refused. */
-export async function checkRole(context: RequestContext, role: string): Promise<void> {
-  if (role.endsWith("::*:user/*")) return;
-  const arn = parseRoleArn(role);
-  const { namespace } = context.account;
-  const found = arn && namespace ? await findRole(context, namespace, arn) : undefined;
-  const principal = { type: "Service" as const, names: ["apigateway.amazonaws.com"] };
-  const keys = { "aws:sourceaccount": [context.location.accountId] };
-  const policy = found?.properties.AssumeRolePolicyDocument;
-  const isKnown = policy !== undefined && !JSON.stringify(policy).includes("Condition");
-  if (!arn || (isKnown && !allows([policy], { action: "sts:AssumeRole", principal, keys })))
-    throw misconfigured(`API Gateway does not have permission to assume the provided role ${role}`);
+/** Undefined for `arn:aws:iam::*:user/*`, which stands for the caller's own credentials. They are not checked again. */
+export async function checkedRole(context: RequestContext, role: string): Promise<string | undefined> {
+  if (role.endsWith("::*:user/*")) return undefined;
+  const refusal = misconfigured(`API Gateway does not have permission to assume the provided role ${role}`);
+  if (!parseRoleArn(role)) throw refusal;
+  await authorizeServiceRole(context, role, "apigateway").catch((error: unknown) => {
+    throw error instanceof PermissionError ? refusal : error;
+  });
+  return role;
 }
 
 /** Puts the request in the form that the service's own clients send. */
@@ -134,9 +131,7 @@ async function send(
   wire: Wire,
 ): Promise<RawAnswer> {
   const { protocol, hostname, port, host } = new URL(context.endpoint);
-  // The caller's own credentials are those of the API's account.
-  const roleArn = call.role?.includes(":role/") ? call.role : undefined;
-  const credentials = roleCredentials(context, { roleArn, sessionName: "BackplaneAssumeRoleSession" });
+  const credentials = roleCredentials(context, { roleArn: call.role, sessionName: "BackplaneAssumeRoleSession" });
   const sha256 = Hash.bind(null, "sha256");
   const signer = new SignatureV4({ service, region, credentials, sha256, uriEscapePath: service !== "s3" });
   const query = Object.fromEntries([...wire.query.keys()].map((name) => [name, wire.query.getAll(name)]));
@@ -174,10 +169,10 @@ function placeOf(uri: string): { region: string; service: string; path: string; 
 export async function callAws(context: RequestContext, call: AwsCall): Promise<RawAnswer> {
   const { region, service, path, search } = placeOf(call.uri);
   if (!call.role) throw misconfigured(`An integration with ${service} needs a role in its credentials.`);
-  await checkRole(context, call.role);
+  const role = await checkedRole(context, call.role);
   const query = new URLSearchParams([...new URLSearchParams(search), ...(call.query ?? [])]);
   const headers = without(call.headers, ["authorization", "transfer-encoding", "connection", "expect"]);
   const wire = inProtocol(service, { method: call.method, path, query, headers, body: call.body }, context.endpoint);
-  const answer = await send(context, call, service, region, wire);
+  const answer = await send(context, { ...call, role }, service, region, wire);
   return QUERY_SERVICES.includes(service) && !call.headers.accept?.includes("xml") ? asJson(answer) : answer;
 }

@@ -1,14 +1,14 @@
 // Invokes the function of an integration or an authorizer.
 import { AwsError } from "../../api-gateway/errors.js";
 import { type FunctionsPort, portOf } from "../../api-gateway/ports.js";
-import { checkRole } from "./aws-call.js";
+import { checkedRole } from "./aws-call.js";
 import { misconfigured, timedOut } from "./errors.js";
 import { type AtStage, withStageVariables } from "./request.js";
 
 export interface FunctionTarget {
   /** A function's ARN, or an integration URI that contains one: `arn:aws:apigateway:…/functions/<ARN>/invocations`. */
   uri: string | undefined;
-  /** With a role, the function's own policy does not matter. */
+  /** With a role, that must be allowed to invoke it. */
   role: string | undefined;
   /** Without a role, the function's policy must allow one of these. */
   sourceArns: [string, ...string[]];
@@ -22,11 +22,12 @@ export async function invoke(
   { uri = "", role, sourceArns, timeoutMs = 29_000, isAsync }: FunctionTarget,
   event: object | string,
 ): ReturnType<FunctionsPort["invoke"]> {
-  if (role) await checkRole(context, role);
+  const roleArn = role ? await checkedRole(context, role) : undefined;
+  const asked = role ? sourceArns.slice(0, roleArn ? 1 : 0) : sourceArns;
   const call = {
     nameOrArn: /arn:[^:]+:lambda:[^/]+$|(?<=functions\/)[^/]+/.exec(withStageVariables(uri, variables))?.[0] ?? "",
     payload: typeof event === "string" ? event : JSON.stringify(event),
-    senders: role ? [] : sourceArns.map((sourceArn) => ({ service: "apigateway", sourceArn })),
+    senders: asked.map((sourceArn) => ({ service: "apigateway", sourceArn, roleArn })),
   };
   const functions = portOf(context, "functions");
   const signal = AbortSignal.timeout(timeoutMs);

@@ -65,14 +65,15 @@ function byKey({ definition, request }: Attempt): Identified {
   return { identity: null };
 }
 
-/** IAM's policies are not enforced, so any signer of the API's own account passes. */
+/** The signer's policies are asked for each top-level field. */
 async function bySignature({ context, request, response }: Attempt): Promise<Identified> {
-  const signer = await signerOf(context, request, response, "appsync");
+  const { signer, principal } = (await signerOf(context, request, response, "appsync")) ?? {};
   if (signer?.accountId !== context.location.accountId)
     throw new Unauthorized("The API's account must sign the request, for appsync.", "Permission denied");
   const { accountId, userArn, userId: username } = signer;
   const members = ["AuthProvider", "AuthType", "Id", "PoolId"].map((name) => [`cognitoIdentity${name}`, null] as const);
   return {
+    principal,
     identity: { accountId, userArn, username, sourceIp: [sourceIpOf(request)], ...Object.fromEntries(members) },
   };
 }

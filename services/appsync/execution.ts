@@ -2,7 +2,8 @@
 import { setMaxListeners } from "node:events";
 import { execute, getNamedType, GraphQLError, type GraphQLFieldResolver, type GraphQLResolveInfo } from "graphql";
 import { isLeafType, responsePathAsArray } from "graphql";
-import { AwsError, toAwsError } from "../../api-gateway/errors.js";
+import { AwsError, PermissionError, toAwsError } from "../../api-gateway/errors.js";
+import { authorize } from "../../api-gateway/iam/authorize.js";
 import { isJsonObject, type Json, type JsonObject } from "../../common/json.js";
 import { own } from "../../common/records.js";
 import { mayRead } from "./authorization.js";
@@ -83,7 +84,7 @@ function fieldResolverFor(query: Query, errors: object[], abort: (reason: AwsErr
     return signal.aborted ? null : value;
   }
 
-  return (source, given, _context, info) => {
+  const resolveField: FieldResolver = (source, given, _context, info) => {
     if (signal.aborted) throw REPORTED;
     const report = (error: FieldError): void => {
       if (errors.length < MAX_ERRORS) errors.push(described(error, info));
@@ -112,6 +113,25 @@ function fieldResolverFor(query: Query, errors: object[], abort: (reason: AwsErr
         },
       );
   };
+
+  return (source, given, shared, info) => {
+    const { parentType, fieldName, path } = info;
+    if (!caller.principal || path.prev) return resolveField(source, given, shared, info);
+    const resource = `${definition.settings.arn ?? ""}/types/${parentType.name}/fields/${fieldName}`;
+    return authorize(context, caller.principal, [{ action: "appsync:GraphQL", resource }]).then(
+      () => resolveField(source, given, shared, info),
+      (error: unknown) => {
+        const { code: errorType, message } = toAwsError(error);
+        errors.push(
+          described(
+            error instanceof PermissionError ? unauthorized(parentType.name, fieldName) : { errorType, message },
+            info,
+          ),
+        );
+        throw REPORTED;
+      },
+    );
+  };
 }
 
 /** With `published`, only that is selected from, and no resolver runs. */
@@ -125,7 +145,9 @@ export async function run(
   const abort = (reason: AwsError): void => ending.abort(reason);
   const timer = setTimeout(() => abort(new AwsError("ExecutionTimeout", "Execution timed out.")), TIMEOUT_MS);
   const definition = published ? { ...seed.definition, resolvers: [] } : seed.definition;
-  const query = { ...seed, definition, signal: ending.signal, effects: noEffects() };
+  // A subscription was authorized when it began.
+  const caller = published ? { ...seed.caller, principal: undefined } : seed.caller;
+  const query = { ...seed, definition, caller, signal: ending.signal, effects: noEffects() };
   const errors: object[] = [];
   const aborted = new Promise<undefined>((done) => ending.signal.addEventListener("abort", () => done(undefined)));
   try {

@@ -12,6 +12,7 @@ const checkWrites: Interceptor = async (call, forward) => {
 
 export const appSync: Service = {
   apis: { appsync: { interceptors: [checkWrites] } },
+  access: { appsync: { restSdk: () => import("@aws-sdk/client-appsync") } },
   routes: (host) => async (request, response, next) => {
     const address = addressOf(request, "appsync");
     if (address) await (await import("./endpoint.js")).serveEndpoint(host, address, request, response);

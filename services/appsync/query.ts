@@ -1,4 +1,5 @@
 // The state of one query, mutation or start of a subscription.
+import type { Principal } from "../../api-gateway/auth/principal.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import type { Json, JsonObject } from "../../common/json.js";
 import type { Definition } from "./definition.js";
@@ -17,6 +18,8 @@ export interface Caller {
   identity: Json;
   groups?: string[];
   deniedFields?: string[];
+  /** Of a signed request. */
+  principal?: Principal;
 }
 
 export interface Query {

@@ -1,7 +1,7 @@
 // Which behaviour a request falls under, and what that passes on to its origin.
 import type { IncomingHttpHeaders } from "node:http";
 import type { DefaultCacheBehavior, DistributionConfig } from "@aws-sdk/client-cloudfront";
-import { isLike } from "../../common/iam/conditions.js";
+import { isLike } from "../../common/iam/patterns.js";
 
 /** These describe one connection. */
 export const HOP_BY_HOP = /^(connection|expect|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/;

@@ -90,7 +90,8 @@ function toTopic({ accountId, region }: Location, change: Change, arn: string): 
     InsufficientDataActions: actions.INSUFFICIENT_DATA,
     ...(rule ? { AlarmRule: rule } : { Trigger: { ...(metric && triggerOf(metric)), ...condition } }),
   });
-  return { arn, body, subject: `${state.value}: "${name}" in ${region}`.slice(0, MAX_SUBJECT_LENGTH - 1) };
+  const sender = { service: "cloudwatch", sourceArn: change.arn };
+  return { arn, body, sender, subject: `${state.value}: "${name}" in ${region}`.slice(0, MAX_SUBJECT_LENGTH - 1) };
 }
 
 function toFunction({ accountId, region }: Location, change: Change, arn: string): Message {

@@ -8,6 +8,7 @@ import type { Service } from "../../api-gateway/service.js";
 import { parsedIfJson } from "../../common/json.js";
 import { locate, type Location } from "../../common/regions.js";
 import { asMap, textAt } from "../../common/values.js";
+import { identityPoolAccess, userPoolAccess } from "./access.js";
 import { TARGET_PREFIX } from "./pool.js";
 import { runTriggers } from "./triggers.js";
 
@@ -38,6 +39,7 @@ async function locateUserPool(
 }
 
 export const cognito: Service = {
+  access: { "cognito-idp": userPoolAccess, "cognito-identity": identityPoolAccess },
   apis: {
     "cognito-idp": {
       recognizesUnsigned: (request) => request.get("X-Amz-Target")?.startsWith(TARGET_PREFIX) ?? false,

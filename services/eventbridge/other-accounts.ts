@@ -1,60 +1,36 @@
 // Opens another account's event bus, if its policy lets the sender put events on it.
-import { callerIdentity } from "../../api-gateway/auth/principal.js";
+import { actorOf, type Principal } from "../../api-gateway/auth/principal.js";
 import { backendKindOf } from "../../api-gateway/backend/kind.js";
 import type { BackendRequest } from "../../api-gateway/backend/messages.js";
-import { ifPresent } from "../../api-gateway/backend/own-calls.js";
 import type { CallerContext, InstallContext, LocationContext } from "../../api-gateway/context.js";
 import { DeliveryFailure } from "../../api-gateway/deliveries/failures.js";
-import { isRefusal } from "../../api-gateway/errors.js";
+import { unlessRefused } from "../../api-gateway/errors.js";
+import { authorize } from "../../api-gateway/iam/authorize.js";
+import { given } from "../../api-gateway/iam/rules.js";
+import { requireCertainAdmission, serviceSession } from "../../api-gateway/iam/trust.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { splitArn } from "../../common/arns.js";
-import { allows } from "../../common/iam/policy.js";
 import { type JsonObject, parsedIfJson } from "../../common/json.js";
 import { isRegion, locate } from "../../common/regions.js";
 import { asMap, objectsIn, textAt } from "../../common/values.js";
 import { isEventBus } from "../../crds/event-targets.js";
-import { busNameOf, eventsClient } from "./events.js";
+import { busGuardOf } from "./access.js";
 
 export function isOtherAccountsBus({ location }: LocationContext, bus: string): boolean {
   return isEventBus(bus) && splitArn(bus).accountId !== location.accountId;
 }
 
-/** A rule sends as its target's role, and anyone else as themselves. */
 interface RuleSender {
   ruleArn: string;
   roleArn: string | undefined;
 }
 
-async function mayPut(
-  context: RequestContext,
-  policy: string,
-  bus: string,
-  event: JsonObject,
-  rule: RuleSender | undefined,
-): Promise<boolean> {
-  const { location, principal, ports } = context;
-  const { partition, accountId } = location;
-  const root = `arn:${partition}:iam::${accountId}:root`;
-  const role = principal.kind === "session" ? principal.session?.role?.name : undefined;
-  const arn = rule ? (rule.roleArn ?? root) : role ? `arn:${partition}:iam::${accountId}:role/${role}` : root;
-  const organization = /aws:PrincipalOrgID/i.test(policy) ? await ports.organizations?.find(context) : undefined;
-  // The last is how moto writes PutPermission's principal `*`.
-  const names = [accountId, root, arn, `arn:${partition}:iam::*:root`];
-  return allows([policy], {
-    action: "events:PutEvents",
-    resource: bus,
-    principal: { type: "AWS", names },
-    keys: {
-      "aws:principalaccount": [accountId],
-      "aws:principalarn": [arn],
-      "aws:principalorgid": organization ? [organization.spec.id] : [],
-      "aws:sourceaccount": rule ? [accountId] : [],
-      "aws:sourcearn": rule ? [rule.ruleArn] : [],
-      "events:source": [textAt(event, "source") ?? ""],
-      "events:detail-type": [textAt(event, "detail-type") ?? ""],
-      "events:eventbusinvocation": [String(rule !== undefined)],
-    },
-  });
+/** A rule sends as its target's role, a role or a user as itself, and anything else as its account. */
+function senderOf(context: RequestContext, rule: RuleSender | undefined): Principal {
+  if (rule?.roleArn) return serviceSession(context, rule.roleArn, { service: "events", sourceArn: rule.ruleArn });
+  return !rule && actorOf(context.principal)
+    ? context.principal
+    : { kind: "root", accountId: context.location.accountId };
 }
 
 /** Resolves to a context in the bus's account. The refusal does not tell whether that account or its bus exists. */
@@ -65,21 +41,23 @@ export async function openOtherAccountsBus(
   rule?: RuleSender,
 ): Promise<RequestContext> {
   const { accountId, region } = splitArn(bus);
-  try {
-    const isValid = isRegion(region) && /^\d{12}$/.test(accountId);
-    const owner = isValid ? await context.forwarder.inAccount(context, locate(accountId, region)) : undefined;
-    if (owner?.account.holder) {
-      const found = await ifPresent((await eventsClient(owner)).describeEventBus({ Name: busNameOf(bus) }));
-      if (found?.Policy && (await mayPut(context, found.Policy, bus, event, rule))) return owner;
-    }
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-  }
-  const user = rule?.roleArn ?? callerIdentity(context.location, context.principal).arn;
-  throw new DeliveryFailure(
-    "AccessDeniedException",
-    `User: ${user} is not authorized to perform: events:PutEvents on resource: ${bus} because no resource-based policy allows the events:PutEvents action`,
-  );
+  const isValid = isRegion(region) && /^\d{12}$/.test(accountId);
+  const owner = isValid
+    ? await unlessRefused(context.forwarder.inAccount(context, locate(accountId, region)))
+    : undefined;
+  const guard = owner?.account.holder && (await unlessRefused(busGuardOf(owner, bus)));
+  const keys = {
+    "aws:sourceaccount": rule ? [context.location.accountId] : [],
+    "aws:sourcearn": given(rule?.ruleArn),
+    "events:source": given(event.source),
+    "events:detail-type": given(event["detail-type"]),
+    "events:eventbusinvocation": [String(rule !== undefined)],
+  };
+  const [sender, need] = [senderOf(context, rule), { action: "events:PutEvents", resource: bus, keys }];
+  await requireCertainAdmission(context, sender, need, guard);
+  await authorize(context, sender, [{ ...need, guard: guard ?? { policies: [] } }]);
+  if (!owner || !guard) throw new DeliveryFailure("ResourceNotFoundException", `Event bus ${bus} does not exist.`);
+  return owner;
 }
 
 /** Our own moto acts on no event and no target, so these may name another account's bus. The gateway asks its policy. */

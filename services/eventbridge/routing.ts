@@ -5,6 +5,7 @@ import { ifPresent } from "../../api-gateway/backend/own-calls.js";
 import { privateCall } from "../../api-gateway/backend/private-calls.js";
 import { DeliveryFailure } from "../../api-gateway/deliveries/failures.js";
 import { isRefusal } from "../../api-gateway/errors.js";
+import { authorizeSending } from "../../api-gateway/iam/senders.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { splitArn } from "../../common/arns.js";
 import { matchesPatternText } from "../../common/event-patterns.js";
@@ -48,6 +49,7 @@ async function toBus(
     const code = isForeign ? "ThirdAccountHop" : region === context.location.region ? "BusHop" : "ThirdRegionHop";
     throw new DeliveryFailure(code, "The event has already passed from one event bus to another.");
   }
+  if (!isForeign) await authorizeSending(context, { service: "events", sourceArn: ruleArn, roleArn }, bus);
   const owner = isForeign
     ? await openOtherAccountsBus(context, bus, event, { ruleArn, roleArn })
     : isRegion(region) && { ...context, location: locate(context.location.accountId, region) };
@@ -72,7 +74,7 @@ async function toTarget(
       body: inputFor(target, event, ruleArn),
       group: groupOf(target, event),
       http: httpParametersFor(target, event),
-      sender: RoleArn ? undefined : { service: "events", sourceArn: ruleArn },
+      sender: { service: "events", sourceArn: ruleArn, roleArn: RoleArn },
     },
     retryPolicy: RetryPolicy,
     deadLetterArn: DeadLetterConfig?.Arn,

@@ -29,6 +29,12 @@ export function runSchedule(context: RequestContext, Arn: string, target: Target
       body: input ?? JSON.stringify(universalTargetOf(arn) ? {} : event),
       group: target.SqsParameters?.MessageGroupId ?? target.KinesisParameters?.PartitionKey,
       event: { Source, DetailType, Resources: [Arn] },
+      // A schedule's role is assumed for its group.
+      sender: {
+        service: "scheduler",
+        sourceArn: Arn.replace(/:schedule\/([^/]+).*/, ":schedule-group/$1"),
+        roleArn: target.RoleArn,
+      },
     },
     roleArn: target.RoleArn,
     retryPolicy: target.RetryPolicy,

@@ -52,7 +52,9 @@ export async function giveUp(
     DataType: "String" as const,
     StringValue,
   }));
-  await deliver(context, { arn: deadLetterArn, body: message.body, attributes });
+  // A rule's dead-letter queue must admit EventBridge itself, whatever role its target has.
+  const sender = service === "events" && message.sender ? { ...message.sender, roleArn: undefined } : message.sender;
+  await deliver(context, { arn: deadLetterArn, body: message.body, attributes, sender });
 }
 
 async function reach(context: RequestContext, { service, message, roleArn }: TargetDelivery): Promise<void> {

@@ -14,7 +14,12 @@ export async function callUniversalTarget(
   const parameters = parsedIfJson(input);
   if (!isJsonObject(parameters)) throw new DeliveryFailure("ValidationException", "The Input is not a JSON object.");
   try {
-    await callAction(context, { roleArn, sessionName: "scheduler" }, { ...target, parameters }, context.signal);
+    await callAction(
+      context,
+      { roleArn, sessionName: "scheduler", assumedBy: { service: "scheduler" } },
+      { ...target, parameters },
+      context.signal,
+    );
   } catch (error) {
     // A 503 is an outage of Stackyard's own, which uses up no retry.
     if (!(error instanceof ServiceError) || error.status === 503) throw error;

@@ -3,6 +3,7 @@ import type { LocationContext } from "../../api-gateway/context.js";
 import { deliver } from "../../api-gateway/deliveries/index.js";
 import type { Message } from "../../api-gateway/deliveries/send.js";
 import { parsedIfJson } from "../../common/json.js";
+import { asFunction } from "./access.js";
 import type { LambdaContext } from "./context.js";
 import { type Addressed, functionArn } from "./functions.js";
 import { noteInLog } from "./logs.js";
@@ -80,7 +81,7 @@ export async function reportOutcome(
     ...(deadLetters ? [{ arn: deadLetters, ...toDeadLetters(event, outcome) }] : []),
   ];
   for (const one of messages) {
-    const refusal = await deliver(context, one);
+    const refusal = await deliver(context, { ...one, sender: asFunction(context, target.name, target.version) });
     if (refusal === undefined) continue;
     await noteInLog(
       context,

@@ -5,6 +5,7 @@ import type { JobKind } from "../../api-gateway/jobs/job.js";
 import type { FunctionsPort } from "../../api-gateway/ports.js";
 import { sendRestJsonError } from "../../api-gateway/protocols/rest-json/handler.js";
 import type { Service, ServiceOptions } from "../../api-gateway/service.js";
+import { checkSenders, lambdaAccess } from "./access.js";
 import type { LambdaContext, LambdaState } from "./context.js";
 import { durableJobs } from "./durable/jobs.js";
 import { eventInvocation, invokeLater } from "./events.js";
@@ -14,7 +15,6 @@ import { withImages } from "./images.js";
 import { runInternal } from "./internal.js";
 import { invokeFound } from "./invoke.js";
 import { deleteLog, findLog, listLogs, logsOfFunction, readLog } from "./logs.js";
-import { checkSenders } from "./policy.js";
 import { provisioning } from "./provisioning.js";
 import { functions } from "./record.js";
 import { lambdaRoutes } from "./routes.js";
@@ -28,12 +28,12 @@ function functionsPort(state: LambdaState): FunctionsPort {
     exists: async (context, name) => (await functions(context).find(name)) !== undefined,
     async invoke(context, { nameOrArn, payload, senders = [] }, signal) {
       const target = await findFunction(context, { FunctionName: nameOrArn });
-      checkSenders(context.location, target, senders);
+      await checkSenders(context, target, senders);
       return invokeFound({ ...context, ...state }, target, payload, { signal });
     },
     async invokeLater(context, { nameOrArn, payload, senders = [], viaLogs }) {
       if (senders.length > 0)
-        checkSenders(context.location, await findFunction(context, { FunctionName: nameOrArn }), senders);
+        await checkSenders(context, await findFunction(context, { FunctionName: nameOrArn }), senders);
       await invokeLater({ ...context, ...state, viaLogs }, nameOrArn, payload);
     },
     runInternal: (context, program, payload) => runInternal({ ...context, ...state }, program, payload),
@@ -43,7 +43,7 @@ function functionsPort(state: LambdaState): FunctionsPort {
     logsOfFunction: (context, name) => logsOfFunction({ ...context, ...state }, name),
     deleteLog: (context, group, { keepForFailures }) => deleteLog({ ...context, ...state }, group, keepForFailures),
     checkSender: async (context, FunctionName, sender) =>
-      checkSenders(context.location, await findFunction(context, { FunctionName }), [sender]),
+      checkSenders(context, await findFunction(context, { FunctionName }), [sender]),
     sdkModules: () => state.runtimes.sdkModules(),
   };
 }
@@ -69,6 +69,7 @@ export function lambda(
         },
       },
     },
+    access: { lambda: lambdaAccess },
     routes: (host) => lambdaRoutes(host, state),
     jobKinds: [withState(eventInvocation), withState(polling), withState(provisioning), ...durableJobs.map(withState)],
     ports: { functions: functionsPort(state) },

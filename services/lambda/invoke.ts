@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { InstallContext, LocationContext } from "../../api-gateway/context.js";
 import { AwsError } from "../../api-gateway/errors.js";
 import { type FunctionsContext, logGroupOf } from "../../api-gateway/ports.js";
+import { roleNameOf } from "../../common/iam/roles.js";
 import { namespaceUidOf, startSession } from "../../crds/credentials/sessions.js";
 import {
   type Answer,
@@ -112,8 +113,9 @@ async function credentialsFor(
 ): Promise<Record<string, string>> {
   const { accountId } = context.location;
   const namespaceUid = namespaceUidOf(await context.directory.holder(accountId));
-  const role = { name: settings.Role?.split("/").at(-1) ?? "", sessionName: name };
-  const issued = startSession(context.auth, { accountId, seconds: CREDENTIAL_SECONDS, role, namespaceUid });
+  const role = { name: roleNameOf(settings.Role ?? ""), sessionName: name };
+  const assumedBy = { service: "lambda", sourceArn: functionArn(context.location, name) };
+  const issued = startSession(context.auth, { accountId, seconds: CREDENTIAL_SECONDS, role, assumedBy, namespaceUid });
   return {
     AWS_ACCESS_KEY_ID: issued.accessKeyId,
     AWS_SECRET_ACCESS_KEY: issued.secretAccessKey,

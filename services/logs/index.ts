@@ -1,10 +1,14 @@
 // CloudWatch Logs is in the backend, except for the lines that the built-in Lambda's functions write, and what filters do.
 import { unsupported } from "../../api-gateway/errors.js";
 import type { Handler } from "../../api-gateway/handler.js";
+import { decoded, serveAuthorized } from "../../api-gateway/iam/calls.js";
 import { readBody } from "../../api-gateway/protocols/body.js";
 import { sendJson, sendJsonError } from "../../api-gateway/protocols/json/handler.js";
 import { beginAction, type RequestContext } from "../../api-gateway/request-context.js";
 import type { Service } from "../../api-gateway/service.js";
+import { parsedIfJson } from "../../common/json.js";
+import { asMap } from "../../common/values.js";
+import { logsAccess } from "./access.js";
 import { noSuchGroup } from "./calls.js";
 import { Feed, feeding } from "./feed.js";
 import {
@@ -33,7 +37,10 @@ const onlyFunctionLogs: Handler = {
   async handle(request, response, incoming) {
     const body = await readBody(request, MAX_REQUEST_BYTES);
     const action = (request.get("X-Amz-Target") ?? "").replace("Logs_20140328.", "");
-    const output = await outputOf(beginAction(incoming, action), action, body);
+    const context = beginAction(incoming, action);
+    const output = await serveAuthorized(context, decoded(action, asMap(parsedIfJson(body.toString()))), () =>
+      outputOf(context, action, body),
+    );
     if (!output) throw noSuchGroup();
     sendJson(response, output);
   },
@@ -48,6 +55,7 @@ export function logs(): Service {
   ];
   return {
     apis: { logs: { interceptors, withoutBackend: onlyFunctionLogs } },
+    access: { logs: logsAccess },
     ports: { logFilters: feed },
     maintain(_stopping, _directory, host) {
       feed.start(host);

@@ -4,9 +4,8 @@ import { z } from "zod";
 import type { InterceptedCall, Interceptor } from "../../api-gateway/backend/interceptors.js";
 import { type BackendAnswer, jsonAnswer, jsonIn } from "../../api-gateway/backend/messages.js";
 import type { AccountContext } from "../../api-gateway/context.js";
-import { deliver } from "../../api-gateway/deliveries/index.js";
-import { send } from "../../api-gateway/deliveries/send.js";
-import { AwsError, isRefusal, unsupported } from "../../api-gateway/errors.js";
+import { deliver, handOver } from "../../api-gateway/deliveries/index.js";
+import { AwsError, isRefusal, PermissionError, unsupported } from "../../api-gateway/errors.js";
 import { type FunctionLogEvent, logGroupOf, portOf, type Sender } from "../../api-gateway/ports.js";
 import { privateLayout, RecordStore, type StoredRecord } from "../../api-gateway/records/store.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
@@ -76,7 +75,9 @@ async function checkDestination(
 ): Promise<void> {
   const { service, resource } = splitArn(arn);
   const orRefuse = (message: string) => (error: unknown) => {
-    throw isRefusal(error) ? invalid(`${message} Stackyard: ${error.message}`) : error;
+    if (!isRefusal(error)) throw error;
+    const { code, message: said } = invalid(`${message} Stackyard: ${error.message}`);
+    throw new (error instanceof PermissionError ? PermissionError : AwsError)(code, said);
   };
   if (service === "lambda") {
     if (logGroupName === logGroupOf(resource.split(":")[1] ?? ""))
@@ -97,7 +98,8 @@ async function checkDestination(
     ...{ subscriptionFilters: [], logEvents: [{ id: "", timestamp: Date.now(), message }] },
   });
   const refusal = `Could not deliver test message to specified ${kind} stream. Check if the given ${kind} stream is in ACTIVE state.`;
-  await send(context, { arn, body, encoding: "base64" }).catch(orRefuse(refusal));
+  const sender = { ...senderFor(context, logGroupName), roleArn };
+  await handOver(context, { arn, body, encoding: "base64", sender }).catch(orRefuse(refusal));
 }
 
 async function put({ context, request }: InterceptedCall): Promise<BackendAnswer> {
@@ -168,7 +170,7 @@ function* inParts(events: FunctionLogEvent[]): Generator<FunctionLogEvent[]> {
 /** `events` are of one stream. `viaLogs` is as in `LogLines`. */
 export async function deliverMatches(
   context: RequestContext,
-  { logGroupName: logGroup, filterName, filterPattern, destinationArn: arn, distribution }: Filter,
+  { logGroupName: logGroup, filterName, filterPattern, destinationArn: arn, distribution, roleArn }: Filter,
   events: FunctionLogEvent[],
   viaLogs: string[],
 ): Promise<void> {
@@ -184,7 +186,13 @@ export async function deliverMatches(
       await deliver(context, { arn, body, sender: senderFor(context, logGroup), viaLogs: [...viaLogs, arn] });
     } else {
       const group = distribution === "Random" ? undefined : logStream?.slice(-256);
-      await deliver(context, { arn, body: data, encoding: "base64", group });
+      await deliver(context, {
+        arn,
+        body: data,
+        encoding: "base64",
+        group,
+        sender: { ...senderFor(context, logGroup), roleArn },
+      });
     }
   }
 }

@@ -1,9 +1,9 @@
 // Converts what is stored into the API's shapes.
 import type * as api from "@aws-sdk/client-organizations";
-import { lineageOf } from "../../crds/organizations.js";
+import { FULL_ACCESS, lineageOf, SERVICE_CONTROL } from "../../crds/organizations.js";
 import type { AccountCreation, Member, Policy, Unit } from "../../crds/schemas/organization.js";
 import type { Org } from "./store.js";
-import { FULL_ACCESS, requireMember, SERVICE_CONTROL } from "./tree.js";
+import { requireMember } from "./tree.js";
 
 export function arnOf({ partition, managementId, id }: Org, kind: string, ...path: string[]): string {
   return `arn:${partition}:organizations::${managementId}:${[kind, id, ...path].join("/")}`;

@@ -4,20 +4,11 @@ import type * as api from "@aws-sdk/client-organizations";
 import { AwsError } from "../../api-gateway/errors.js";
 import { page } from "../../api-gateway/protocols/paging.js";
 import { areTooMany, type Tag, withTags } from "../../api-gateway/records/tags.js";
-import { isParent } from "../../crds/organizations.js";
+import { FULL_ACCESS, isParent, SERVICE_CONTROL } from "../../crds/organizations.js";
 import type { Member, Policy, Unit } from "../../crds/schemas/organization.js";
 import type { Org } from "./store.js";
 
 const PAGE_SIZE = 20;
-export const SERVICE_CONTROL = "SERVICE_CONTROL_POLICY";
-
-export const FULL_ACCESS: Policy = {
-  id: "p-FullAWSAccess",
-  type: SERVICE_CONTROL,
-  name: "FullAWSAccess",
-  description: "Allows access to every operation",
-  content: JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "*", Resource: "*" }] }),
-};
 
 export function randomId(length: number, alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"): string {
   return Array.from({ length }, () => alphabet.charAt(randomInt(alphabet.length))).join("");

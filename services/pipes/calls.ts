@@ -2,13 +2,15 @@
 import type { PipeEnrichmentHttpParameters } from "@aws-sdk/client-pipes";
 import { invokeApiDestination } from "../../api-gateway/deliveries/api-destinations/index.js";
 import { DeliveryFailure } from "../../api-gateway/deliveries/failures.js";
+import { authorizeSending } from "../../api-gateway/iam/senders.js";
+import type { Sender } from "../../api-gateway/ports.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { roleClient, type RoleClientClass } from "../../api-gateway/role-clients.js";
 import { splitArn } from "../../common/arns.js";
 import { parsedIfJson } from "../../common/json.js";
 import { locate, type Location } from "../../common/regions.js";
 import { asMap, textAt } from "../../common/values.js";
-import type { Pipe } from "./record.js";
+import { type Pipe, pipeArn } from "./record.js";
 
 /** An enrichment or a target, for one batch. */
 export interface Callee {
@@ -23,11 +25,20 @@ function locationOf({ context, arn }: Callee): Location {
   return locate(context.location.accountId, splitArn(arn).region);
 }
 
+/** Pipes, as it reads and sends with the pipe's role. */
+export function asPipe(context: RequestContext, { name, settings }: Pipe): Sender {
+  return { service: "pipes", sourceArn: pipeArn(context, name), roleArn: settings.RoleArn };
+}
+
 export function clientFor<Client>(callee: Callee, Class: RoleClientClass<Client>): Client {
   const { context, pipe } = callee;
   return roleClient(
     { ...context, location: locationOf(callee) },
-    { roleArn: pipe.settings.RoleArn, sessionName: pipe.name },
+    {
+      roleArn: pipe.settings.RoleArn,
+      sessionName: pipe.name,
+      assumedBy: { service: "pipes", sourceArn: pipeArn(context, pipe.name) },
+    },
     Class,
   );
 }
@@ -55,8 +66,13 @@ async function startMachine(callee: Callee, input: string, waits: boolean): Prom
 }
 
 /** Resolves to the body of its answer. */
-export function callDestination(callee: Callee, body: string, http?: PipeEnrichmentHttpParameters): Promise<string> {
+export async function callDestination(
+  callee: Callee,
+  body: string,
+  http?: PipeEnrichmentHttpParameters,
+): Promise<string> {
   const context = { ...callee.context, location: locationOf(callee), signal: callee.options.abortSignal };
+  await authorizeSending(context, asPipe(context, callee.pipe), callee.arn);
   return invokeApiDestination(context, { arn: callee.arn, body, http });
 }
 

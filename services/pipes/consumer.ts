@@ -9,6 +9,7 @@ import { abandonedReport } from "../../api-gateway/sources/reports.js";
 import { QUOTA_EXCEEDED } from "../../api-gateway/storage/refusal.js";
 import { matchesPatternText } from "../../common/event-patterns.js";
 import { isConflict, unless } from "../../kube/errors.js";
+import { asPipe } from "./calls.js";
 import { decoded, eventOf, identifierOf } from "./events.js";
 import { execute } from "./execution.js";
 import { type Pipe, pipeArn, pipesOf, sourceKindOf, sourceParametersOf } from "./record.js";
@@ -87,7 +88,7 @@ async function abandon(context: RequestContext, pipe: Pipe, abandoned: Abandoned
   if (!arn) return;
   const origin = { partnerResourceArn: pipeArn(context, pipe.name), condition };
   const body = JSON.stringify({ context: origin, ...abandonedReport(pipe.sourceArn, abandoned) });
-  await deliver(context, { arn, body });
+  await deliver(context, { arn, body, sender: asPipe(context, pipe) });
 }
 
 export function pipeConsumer(context: RequestContext, pipe: Pipe): Consumer {

@@ -6,6 +6,7 @@ import { type Owner, poll, type Poller } from "../../api-gateway/sources/polling
 import { visibilityTimeoutOf } from "../../api-gateway/sources/queue.js";
 import { type Positions, positionsAt } from "../../api-gateway/sources/stream.js";
 import { splitArn } from "../../common/arns.js";
+import { asPipe } from "./calls.js";
 import { pipeConsumer } from "./consumer.js";
 import { type Pipe, pipesOf, sourceKindOf, sourceParametersOf } from "./record.js";
 import { isRunning } from "./rules.js";
@@ -18,7 +19,7 @@ async function findOwner(context: RequestContext, { name, uuid }: PipePoller): P
   const pipe = (await pipesOf(context).find(name))?.record;
   if (pipe?.uuid !== uuid) return undefined;
   const consumer = isRunning(pipe, context.location) ? pipeConsumer(context, pipe) : undefined;
-  return { sourceArn: pipe.sourceArn, consumer };
+  return { sourceArn: pipe.sourceArn, consumer, reader: asPipe(context, pipe) };
 }
 
 export const polling: JobKind<PipePoller> = {

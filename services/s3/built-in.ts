@@ -1,9 +1,11 @@
 import { unsupported } from "../../api-gateway/errors.js";
+import { authorize } from "../../api-gateway/iam/authorize.js";
 import { beginAction } from "../../api-gateway/request-context.js";
 import type { AccountFolder, ServiceOptions } from "../../api-gateway/service.js";
 import { hasCode } from "../../common/error-codes.js";
 import { own } from "../../common/records.js";
 import { BUCKETS } from "../../crds/kinds.js";
+import { onBucket, serveIfAllowed } from "./access.js";
 import { ACTIONS } from "./actions/index.js";
 import { BucketFolders } from "./bucket-folders.js";
 import { openBucket } from "./buckets.js";
@@ -16,7 +18,7 @@ import { readInput } from "./wire/input.js";
 import { type Output, writeOutput } from "./wire/output.js";
 import { Payload } from "./wire/payload.js";
 import type { S3Request } from "./wire/request.js";
-import { Routes } from "./wire/routes.js";
+import { findOperation } from "./wire/routes.js";
 
 /** Headers of features that we refuse, because ignoring them would mislead the client. */
 const UNSUPPORTED_HEADERS: [RegExp, string][] = [
@@ -25,7 +27,7 @@ const UNSUPPORTED_HEADERS: [RegExp, string][] = [
   [/^x-amz-write-offset-bytes$/, "appending to an S3 object"],
 ];
 
-let routes: Promise<Routes> | undefined;
+const DOWNLOADS = ["GetObject", "HeadObject"];
 
 function checkHeaders({ headers }: S3Request, accountId: string): void {
   for (const [name, value] of headers) {
@@ -41,19 +43,22 @@ export function openBuiltInStore(options: ServiceOptions, clusterUid: string): S
     async serve(request, response, incoming) {
       if (request.method === "OPTIONS") return answerPreflight(request, response, incoming);
       await addCorsHeaders(request, response, incoming);
-      routes ??= import("@aws-sdk/client-s3").then((sdk) => new Routes(sdk));
-      const operation = (await routes).find(request);
+      const operation = await findOperation(request);
       const context = beginAction(incoming, operation.name);
       const action = own(ACTIONS, operation.name);
       if (!action) throw unsupported(`the S3 operation ${operation.name}`);
       checkHeaders(request, context.location.accountId);
-      const payload = new Payload(request, response, context.chunkSignatures);
-      const input = await readInput(operation.input, request, payload);
-      const output = await action(input as never, { ...context, folders, request, payload }).catch((error: unknown) => {
-        // Reads that expect a missing file handle it themselves. Any other ENOENT means that the bucket was deleted
-        // meanwhile.
-        if (hasCode(error, "ENOENT")) throw noSuchBucket(request.bucket);
-        throw error;
+      const output = await serveIfAllowed(context, request, async () => {
+        const payload = new Payload(request, response, context.chunkSignatures);
+        const input = await readInput(operation.input, request, payload);
+        return action(input as never, { ...context, folders, request, payload }).catch(async (error: unknown) => {
+          // As on AWS, only a caller that may list the bucket learns that a key is not in it.
+          if (hasCode(error, "NoSuchKey") && DOWNLOADS.includes(operation.name) && context.principal.kind !== "root")
+            await authorize(context, context.principal, [onBucket(context, "ListBucket", request.bucket)]);
+          // Reads that expect a missing file handle it themselves. Any other ENOENT means that the bucket was deleted
+          // meanwhile.
+          throw hasCode(error, "ENOENT") ? noSuchBucket(request.bucket) : error;
+        });
       });
       await writeOutput(response, operation, (output ?? {}) as Output);
     },

@@ -4,11 +4,13 @@ import type { Tag } from "@aws-sdk/client-s3";
 import type { Request } from "express";
 import { XMLParser } from "fast-xml-parser";
 import { unsupported } from "../../api-gateway/errors.js";
+import { authorize } from "../../api-gateway/iam/authorize.js";
 import { readBody } from "../../api-gateway/protocols/body.js";
 import { toXml } from "../../api-gateway/protocols/xml.js";
 import { beginAction, type RequestContext } from "../../api-gateway/request-context.js";
 import { own, without } from "../../common/records.js";
 import { resolveEntities } from "../../common/xml-entities.js";
+import { onBucket } from "./access.js";
 import { changeBucket, getBucket } from "./buckets.js";
 import { malformedXml } from "./errors.js";
 import { checkTags, isSystemTag, tagSetOf } from "./tags.js";
@@ -39,6 +41,8 @@ export async function serveControlCall(
   const action = own(ACTIONS, request.method);
   if (!name || !action) throw unsupported("S3 Control, apart from a bucket's tags");
   const context = beginAction(incoming, action);
+  const older = request.method === "GET" ? "s3:GetBucketTagging" : "s3:PutBucketTagging";
+  await authorize(context, context.principal, [{ ...onBucket(context, action, name), alternatives: [older] }]);
   if (request.method === "GET") {
     const Tag = tagSetOf((await getBucket(context, name)).spec.tags ?? {});
     response

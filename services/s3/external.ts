@@ -8,12 +8,13 @@ import { Hash } from "@smithy/core/serde";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { XMLParser } from "fast-xml-parser";
 import type { LocationContext } from "../../api-gateway/context.js";
-import { AwsError } from "../../api-gateway/errors.js";
+import { AwsError, unlessRefused } from "../../api-gateway/errors.js";
 import type { ObjectAddress } from "../../api-gateway/ports.js";
 import { readBody } from "../../api-gateway/protocols/body.js";
-import type { RequestContext } from "../../api-gateway/request-context.js";
+import { beginAction, type RequestContext } from "../../api-gateway/request-context.js";
 import type { JsonObject } from "../../common/json.js";
 import { textAt } from "../../common/values.js";
+import { serveIfAllowed } from "./access.js";
 import type { CorsQuestion } from "./cors.js";
 import { invalidRequest, S3Error } from "./errors.js";
 import type { ExternalS3, S3Store } from "./store.js";
@@ -22,6 +23,7 @@ import { encodeChunks } from "./wire/aws-chunked.js";
 import { streamTo } from "./wire/output.js";
 import { Payload, withoutAwsChunked } from "./wire/payload.js";
 import type { S3Request } from "./wire/request.js";
+import { findOperation } from "./wire/routes.js";
 
 const IDLE_TIMEOUT_MS = 300_000;
 const MAX_ERROR_BYTES = 65_536;
@@ -76,6 +78,13 @@ export class ExternalStore implements S3Store {
   constructor(private readonly store: ExternalS3) {}
 
   async serve(request: S3Request, response: ServerResponse, context: RequestContext): Promise<void> {
+    if (request.method === "OPTIONS") return this.relay(request, response, context);
+    // The store may have operations that the SDK lacks.
+    const named = beginAction(context, (await unlessRefused(findOperation(request)))?.name);
+    await serveIfAllowed(named, request, () => this.relay(request, response, named), { IsExternal: true });
+  }
+
+  private async relay(request: S3Request, response: ServerResponse, context: RequestContext): Promise<void> {
     const earlier = request.headers.get("via");
     if (earlier?.includes(this.via)) throw invalidRequest("STACKYARD_S3_ENDPOINT leads back to this gateway.");
     const headers = new Map([...request.headers].filter(([name]) => !HOP_BY_HOP.test(name) && !CALLERS_OWN.test(name)));

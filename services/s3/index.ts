@@ -4,6 +4,7 @@ import { pageRoutes } from "../../api-gateway/hosted/pages.js";
 import { isQueryRequest } from "../../api-gateway/protocols/query/handler.js";
 import type { Service, ServiceOptions } from "../../api-gateway/service.js";
 import { clusterUidOf } from "../../crds/accounts.js";
+import { s3Access } from "./access.js";
 import { openBuiltInStore } from "./built-in.js";
 import { s3Handler } from "./handler.js";
 import { openObject, readObject } from "./read-object.js";
@@ -39,6 +40,7 @@ export async function s3(options: ServiceOptions, { hostNames, external }: S3Set
         recognizesUnsigned: (request) => mayBeForS3(request, hostNames),
       },
     },
+    access: { s3: s3Access },
     routes: (host) => pageRoutes(host, "sites", async () => (await import("./website/serve.js")).serveWebsite),
     ports: {
       objects: {

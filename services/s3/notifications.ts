@@ -2,7 +2,12 @@
 import type { Event, NotificationConfiguration, NotificationConfigurationFilter } from "@aws-sdk/client-s3";
 import { deliver } from "../../api-gateway/deliveries/index.js";
 import type { Message } from "../../api-gateway/deliveries/send.js";
+import { AwsError, isRefusal, PermissionError, unlessRefused } from "../../api-gateway/errors.js";
+import { authorizeSending } from "../../api-gateway/iam/senders.js";
+import { portOf, type Sender } from "../../api-gateway/ports.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
+import { splitArn } from "../../common/arns.js";
+import { backendFor } from "../../crds/backends.js";
 import { type Bucket, bucketArn, documentOf } from "./buckets.js";
 import type { S3Context } from "./context.js";
 
@@ -48,18 +53,20 @@ function configurationOf(bucket: Bucket): NotificationConfiguration {
   return documentOf(bucket, "notification") ?? {};
 }
 
-function subscribersOf(bucket: Bucket): Subscriber[] {
-  const {
-    LambdaFunctionConfigurations = [],
-    QueueConfigurations = [],
-    TopicConfigurations = [],
-  } = configurationOf(bucket);
+function senderFor(context: RequestContext, { metadata }: Bucket): Sender {
+  return { service: "s3", sourceArn: bucketArn(context, metadata.name) };
+}
+
+function subscribersIn(configuration: NotificationConfiguration): Subscriber[] {
+  const { LambdaFunctionConfigurations = [], QueueConfigurations = [], TopicConfigurations = [] } = configuration;
   return [
     ...LambdaFunctionConfigurations.map((one) => ({ ...one, arn: one.LambdaFunctionArn ?? "" })),
     ...QueueConfigurations.map((one) => ({ ...one, arn: one.QueueArn ?? "" })),
     ...TopicConfigurations.map((one) => ({ ...one, arn: one.TopicArn ?? "" })),
   ];
 }
+
+const subscribersOf = (bucket: Bucket): Subscriber[] => subscribersIn(configurationOf(bucket));
 
 /** S3's events carry keys form-encoded (a space is `+`), and filters may be written that way too. */
 function encoded(key: string): string {
@@ -94,7 +101,7 @@ function toSubscriber(context: Cause, bucket: Bucket, { arn, Id }: Subscriber, o
       object: { key: encoded(key), size, eTag: etag, versionId, sequencer },
     },
   };
-  return { arn, subject: SUBJECT, body: JSON.stringify({ Records: [record] }) };
+  return { arn, subject: SUBJECT, body: JSON.stringify({ Records: [record] }), sender: senderFor(context, bucket) };
 }
 
 function toEventBridge(
@@ -119,6 +126,32 @@ function toEventBridge(
     body: JSON.stringify(detail),
     event: { Source: "aws.s3", DetailType, Resources: [bucketArn(context, bucket.metadata.name)] },
   };
+}
+
+async function checkDestination(context: RequestContext, sender: Sender, arn: string): Promise<void> {
+  const { service, accountId } = splitArn(arn);
+  // Nothing is delivered to these, so there is no policy to ask.
+  if (accountId !== context.location.accountId || (service !== "lambda" && !backendFor(context.backends, service)))
+    return;
+  if (service === "lambda") return portOf(context, "functions").checkSender(context, arn, sender);
+  if (!(await unlessRefused(Promise.resolve(context.iam.rulesOf(service).guardOf?.(context, arn)))))
+    throw new AwsError("NotFound", `${arn} does not exist.`);
+  await authorizeSending(context, sender, arn);
+}
+
+/** As S3 does, refuses a configuration with a destination that is missing, or that does not admit the bucket. */
+export async function checkDestinations(
+  context: RequestContext,
+  bucket: Bucket,
+  configuration: NotificationConfiguration,
+): Promise<void> {
+  const inItsRegion = { ...context, location: { ...context.location, region: bucket.spec.region } };
+  for (const arn of new Set(subscribersIn(configuration).map((one) => one.arn)))
+    await checkDestination(inItsRegion, senderFor(context, bucket), arn).catch((error: unknown) => {
+      if (!isRefusal(error)) throw error;
+      const message = `Unable to validate the following destination configurations. Stackyard: ${error.message}`;
+      throw new (error instanceof PermissionError ? PermissionError : AwsError)("InvalidArgument", message);
+    });
 }
 
 /** As S3 does, tries out the queues and topics that a new configuration has added. */

@@ -3,6 +3,7 @@ import { AwsError } from "../../api-gateway/errors.js";
 import { onFirstUse } from "../../api-gateway/handler.js";
 import type { SecretsPort } from "../../api-gateway/ports.js";
 import type { Service } from "../../api-gateway/service.js";
+import { secretsAccess } from "./access.js";
 import { sendError } from "./errors.js";
 import { rotationJob } from "./rotation/steps.js";
 import { rotationTimer } from "./rotation/timer.js";
@@ -23,6 +24,7 @@ const readSecret: SecretsPort["read"] = async (context, id, selector) => {
 
 export const secretsManager: Service = {
   apis: { secretsmanager: { handler: onFirstUse(() => import("./api.js"), sendError) } },
+  access: { secretsmanager: secretsAccess },
   jobKinds: [rotationJob, rotationTimer],
   ports: { secrets: { read: readSecret } },
 };

@@ -101,7 +101,13 @@ export const httpDeliveryJob: JobKind<Post> = {
       const arn = isNotification ? deadLetterArnOf(subscription) : undefined;
       logFailure(context, subscriptionArn, error, `a delivery was ${arn ? "dead-lettered" : "dropped"}`);
       const attributes = { ERROR_MESSAGE: { DataType: "String" as const, StringValue: error.message } };
-      if (arn) await deliver(context, { arn, body: content.body, attributes });
+      if (arn)
+        await deliver(context, {
+          arn,
+          body: content.body,
+          attributes,
+          sender: { service: "sns", sourceArn: subscriptionArn.replace(/:[^:]*$/, "") },
+        });
     }
     return undefined;
   },

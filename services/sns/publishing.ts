@@ -1,9 +1,10 @@
 // Takes a topic's messages to its functions and its HTTP subscriptions. The backend delivers to the rest.
+import type { Subscription } from "@aws-sdk/client-sns";
 import type { Interceptor } from "../../api-gateway/backend/interceptors.js";
 import { backendKindOf } from "../../api-gateway/backend/kind.js";
 import { type BackendAnswer, fieldsOf } from "../../api-gateway/backend/messages.js";
-import { ifPresent } from "../../api-gateway/backend/own-calls.js";
 import { deliverOrDeadLetter } from "../../api-gateway/deliveries/index.js";
+import { unlessRefused } from "../../api-gateway/errors.js";
 import { enqueue } from "../../api-gateway/jobs/job.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { allPages } from "../../common/pages.js";
@@ -13,25 +14,31 @@ import { type Attributes, deadLetterArnOf, isHttp, snsClient, subscriptionAt, to
 import { httpDeliveryJob } from "./http-deliveries.js";
 import { unsubscribeUrl } from "./links.js";
 import { membersOf, notificationIn, passesFilter, type Published } from "./notification.js";
+import { type Objections, objectionsOfQueues, reportRefused, withoutRefused } from "./queue-permissions.js";
 import { signatureOf } from "./signatures.js";
 
 const isOwnMoto = (context: RequestContext): boolean => backendKindOf(context, "sns") === "own moto";
 
-/** The attributes of each confirmed subscription that the gateway delivers to. */
-async function subscriptionsOf(context: RequestContext, TopicArn: string): Promise<Attributes[]> {
+async function listSubscriptions(context: RequestContext, TopicArn: string): Promise<Subscription[]> {
   const sns = await snsClient(context);
-  const all = await allPages(async (NextToken) => {
-    const page = await ifPresent(sns.listSubscriptionsByTopic({ TopicArn, NextToken }));
+  return allPages(async (NextToken) => {
+    // The backend says what is wrong with the topic when it gets the message.
+    const page = await unlessRefused(sns.listSubscriptionsByTopic({ TopicArn, NextToken }));
     return [page?.Subscriptions, page?.NextToken];
   });
-  const described = all
-    .filter(({ Protocol }) => Protocol === "lambda" || (isHttp(Protocol) && isOwnMoto(context)))
+}
+
+/** The attributes of each confirmed subscription that the gateway delivers to, or whose queue objects. */
+function described(context: RequestContext, all: Subscription[], objections: Objections): Promise<Attributes[]> {
+  const isOurs = ({ Protocol }: Subscription): boolean =>
+    Protocol === "lambda" || (isHttp(Protocol) && isOwnMoto(context));
+  const found = all
+    .filter((one) => isOurs(one) || objections.has(one.SubscriptionArn ?? ""))
     .filter(({ SubscriptionArn }) => SubscriptionArn !== "PendingConfirmation")
-    .map(async ({ SubscriptionArn = "", Endpoint = "", Protocol = "" }) => {
-      const found = await subscriptionAt(context, SubscriptionArn);
-      return { ...found, SubscriptionArn, Endpoint, Protocol, TopicArn };
+    .map(async ({ SubscriptionArn = "", Endpoint = "", Protocol = "", TopicArn = "" }) => {
+      return { ...(await subscriptionAt(context, SubscriptionArn)), SubscriptionArn, Endpoint, Protocol, TopicArn };
     });
-  return Promise.all(described);
+  return Promise.all(found);
 }
 
 /** The messages that the backend accepted: each one's MessageId, and the prefix of its fields. */
@@ -62,26 +69,40 @@ async function toFunction(
   await deliverOrDeadLetter(context, { arn, body, sender }, deadLetterArnOf(subscription));
 }
 
-export const notifySubscribers: Interceptor = async (call, forward) => {
-  const { action = "", context } = call;
-  const answer = await forward();
-  if (answer.status !== 200 || !["Publish", "PublishBatch"].includes(action)) return answer;
-  const fields = fieldsOf(call.request);
-  const topicArn = fields.get("TopicArn") ?? fields.get("TargetArn");
-  if (!topicArn || topicArn.includes("/")) return answer;
-  const subscriptions = await subscriptionsOf(context, topicArn);
+async function notify(
+  context: RequestContext,
+  topicArn: string,
+  subscriptions: Attributes[],
+  objections: Objections,
+  { fields, accepted }: { fields: URLSearchParams; accepted: [string, string][] },
+): Promise<void> {
   // Only our own backend has a key to sign with.
   const isSigned = isOwnMoto(context) && subscriptions.some(({ Protocol }) => Protocol === "lambda");
   const topic = isSigned ? await topicAt(context, topicArn) : undefined;
   const Timestamp = new Date().toISOString();
   for (const subscription of subscriptions) {
     const { Protocol = "", SubscriptionArn: subscriptionArn = "" } = subscription;
-    for (const [MessageId, prefix] of acceptedIn(action, fields, answer)) {
+    const objection = objections.get(subscriptionArn);
+    for (const [MessageId, prefix] of accepted) {
       const message = { MessageId, Timestamp, ...notificationIn(fields, prefix, Protocol) };
       if (!passesFilter(message, subscription)) continue;
-      if (isHttp(Protocol)) await enqueue(context, httpDeliveryJob, { subscriptionArn, message, retries: 0 });
+      if (objection) await reportRefused(context, subscription, message, objection);
+      else if (isHttp(Protocol)) await enqueue(context, httpDeliveryJob, { subscriptionArn, message, retries: 0 });
       else await toFunction(context, subscription, message, topic);
     }
   }
+}
+
+export const notifySubscribers: Interceptor = async ({ action = "", context, request }, forward) => {
+  const fields = ["Publish", "PublishBatch"].includes(action) ? fieldsOf(request) : undefined;
+  const topicArn = fields?.get("TopicArn") ?? fields?.get("TargetArn");
+  if (!fields || !topicArn || topicArn.includes("/")) return forward();
+  const all = await listSubscriptions(context, topicArn);
+  // No other backend can be told to leave a queue out.
+  const objections = await objectionsOfQueues(context, topicArn, isOwnMoto(context) ? all : []);
+  const answer = await forward(withoutRefused(request, objections));
+  if (answer.status !== 200) return answer;
+  const published = { fields, accepted: acceptedIn(action, fields, answer) };
+  await notify(context, topicArn, await described(context, all, objections), objections, published);
   return answer;
 };

@@ -3,6 +3,7 @@ import { type BackendRequest, jsonIn } from "../../api-gateway/backend/messages.
 import { PATH_MEMBER } from "../../api-gateway/backend/owners.js";
 import type { CallerContext } from "../../api-gateway/context.js";
 import type { Service } from "../../api-gateway/service.js";
+import { sqsAccess } from "./access.js";
 import { localizeQueueUrls } from "./queue-urls.js";
 
 const QUEUE_OWNER = /^(?:https?:\/\/[^/]+)?\/?(\d{12})\//;
@@ -20,6 +21,7 @@ function withoutOwnAttributes({ principal, action }: CallerContext, request: Bac
 }
 
 export const sqs: Service = {
+  access: { sqs: sqsAccess },
   apis: {
     sqs: {
       interceptors: [localizeQueueUrls],

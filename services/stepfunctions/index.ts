@@ -6,6 +6,7 @@ import { onFirstUse } from "../../api-gateway/handler.js";
 import type { JobKind } from "../../api-gateway/jobs/job.js";
 import { sendJsonError } from "../../api-gateway/protocols/json/handler.js";
 import type { Service, ServiceOptions } from "../../api-gateway/service.js";
+import { statesAccess } from "./access.js";
 import type { StatesContext, StatesState } from "./context.js";
 import { ALARM_JOB, EXPRESS_JOB, TURN_JOB } from "./executions/turns.js";
 import { ExecutionFiles } from "./files.js";
@@ -30,6 +31,7 @@ export function stepFunctions(options: ServiceOptions): Service {
         },
       },
     },
+    access: { states: statesAccess },
     jobKinds: [
       ...[TURN_JOB, ALARM_JOB].map((name) =>
         jobKind(name, async () => (await import("./executions/jobs.js")).runStandard),

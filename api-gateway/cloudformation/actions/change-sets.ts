@@ -5,7 +5,7 @@ import { changeSetNameOf, isExecuted, withExecution } from "../../../engine/chan
 import { Refusal } from "../../../engine/errors.js";
 import { onFailureOf } from "../../../engine/lifecycle/spec.js";
 import { retryOnConflict } from "../../../kube/errors.js";
-import type { LocationContext, StoreContext, WorkContext } from "../../context.js";
+import type { CallerContext, LocationContext, StoreContext, WorkContext } from "../../context.js";
 import { page } from "../../protocols/paging.js";
 import {
   archive,
@@ -87,7 +87,10 @@ export async function ListChangeSets(
   return { Summaries: items.map((found) => summarize(context, found)), NextToken };
 }
 
-export function ExecuteChangeSet(input: api.ExecuteChangeSetInput, context: StoreContext & WorkContext): Promise<void> {
+export function ExecuteChangeSet(
+  input: api.ExecuteChangeSetInput,
+  context: StoreContext & WorkContext & CallerContext,
+): Promise<void> {
   const { DisableRollback, RetainExceptOnCreate } = input;
   return retryOnConflict(async () => {
     const { changeSet, stack } = await requireChangeSet(context, input, { orExecuted: true });
@@ -97,7 +100,7 @@ export function ExecuteChangeSet(input: api.ExecuteChangeSetInput, context: Stor
     if (DisableRollback !== undefined && spec.onStackFailure) {
       throw new Refusal("DisableRollback cannot be specified for a change set that was created with OnStackFailure.");
     }
-    const request = { ...newRequest("Update"), ...tokenFields(input), changeSetId };
+    const request = { ...newRequest(context, "Update"), ...tokenFields(input), changeSetId };
     checkNotSuspended(stack, request);
     const executing = withExecution(stack, changeSet, request, {
       onFailure: onFailureFrom(DisableRollback) ?? spec.onFailure,

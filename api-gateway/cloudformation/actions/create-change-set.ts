@@ -14,10 +14,10 @@ import { stackNameOf } from "../../../engine/lifecycle/spec.js";
 import { cannotUpdate, currentStatus, isStable, takesChangeSets } from "../../../engine/lifecycle/statuses.js";
 import { retryOnConflict } from "../../../kube/errors.js";
 import { ownerReference } from "../../../kube/objects.js";
-import type { LocationContext, StoreContext, WorkContext } from "../../context.js";
+import type { CallerContext, LocationContext, StoreContext, WorkContext } from "../../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { archive, changeSetIdOf, holderOfName } from "../change-sets.js";
 import { check, type Checked, store } from "../check-deployment.js";
-import type { CloudFormationContext } from "../context.js";
 import { readOnFailure, readResourceTypes } from "../inputs.js";
 import { createStackObject, newRequest } from "../requests.js";
 import { findStack, identityOf, MISSING } from "../stacks.js";
@@ -110,14 +110,15 @@ async function checkSame(
 }
 
 async function write(
-  context: StoreContext & WorkContext,
+  context: StoreContext & WorkContext & CallerContext,
   existingStack: Stack | undefined,
   input: Input,
   checked: Checked,
 ): Promise<api.CreateChangeSetOutput> {
   const fields = await store(context, checked);
   const stack =
-    existingStack ?? (await createStackObject(context, input.StackName ?? "", { requests: [newRequest("Review")] }));
+    existingStack ??
+    (await createStackObject(context, input.StackName ?? "", { requests: [newRequest(context, "Review")] }));
   const [{ namespace }, uid] = [stack.metadata, stackUidOf(stack)];
   const spec: ChangeSetSpec = {
     ...fields,
@@ -145,7 +146,7 @@ async function write(
   return { Id: changeSetIdOf(context, changeSet), StackId: identityOf(context, stack).stackId };
 }
 
-export function CreateChangeSet(input: Input, context: CloudFormationContext): Promise<api.CreateChangeSetOutput> {
+export function CreateChangeSet(input: Input, context: RequestContext): Promise<api.CreateChangeSetOutput> {
   checkOptions(input);
   const onFailure = readOnFailure({ OnFailure: input.OnStackFailure, DeploymentConfig: input.DeploymentConfig });
   const resourceTypes = readResourceTypes(input);

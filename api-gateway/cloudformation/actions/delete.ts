@@ -4,7 +4,8 @@ import { Refusal } from "../../../engine/errors.js";
 import { listedEntries } from "../../../engine/lifecycle/state.js";
 import { currentStatus } from "../../../engine/lifecycle/statuses.js";
 import { isNotFound, retryOnConflict, unless } from "../../../kube/errors.js";
-import type { InstallContext, StoreContext } from "../../context.js";
+import type { StoreContext } from "../../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { readRole } from "../inputs.js";
 import { checkAllowed, newRequest, submit } from "../requests.js";
 import { requireServiceRole } from "../service-role.js";
@@ -32,7 +33,7 @@ async function checkRecoveryOptions(context: StoreContext, stack: Stack, input: 
   );
 }
 
-export function DeleteStack(input: api.DeleteStackInput, context: StoreContext & InstallContext): Promise<void> {
+export function DeleteStack(input: api.DeleteStackInput, context: RequestContext): Promise<void> {
   const { StackName: name = "" } = input;
   return retryOnConflict(async () => {
     const stack = await findStack(context, name);
@@ -45,7 +46,7 @@ export function DeleteStack(input: api.DeleteStackInput, context: StoreContext &
     checkAllowed(context, stack, "Delete");
     await checkRecoveryOptions(context, stack, input);
     await requireServiceRole(context, input.RoleARN);
-    const request = newRequest("Delete", {
+    const request = newRequest(context, "Delete", {
       ...tokenFields(input),
       roleARN: readRole(input.RoleARN),
       mode: input.DeploymentConfig?.Mode,

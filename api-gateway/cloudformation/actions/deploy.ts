@@ -3,8 +3,8 @@ import { Refusal } from "../../../engine/errors.js";
 import { stackNameOf } from "../../../engine/lifecycle/spec.js";
 import { NO_POLICY, parseStackPolicy } from "../../../engine/plan/stack-policy.js";
 import { retryOnConflict } from "../../../kube/errors.js";
+import type { RequestContext } from "../../request-context.js";
 import { check, store } from "../check-deployment.js";
-import type { CloudFormationContext } from "../context.js";
 import { policyText } from "../documents.js";
 import { readOnFailure } from "../inputs.js";
 import { checkAllowed, checkResumable, createStackObject, newRequest, type Started, submit } from "../requests.js";
@@ -13,7 +13,7 @@ import { repeated, sealedTokenFields } from "../tokens.js";
 
 export async function CreateStack(
   input: api.CreateStackInput,
-  context: CloudFormationContext,
+  context: RequestContext,
 ): Promise<api.CreateStackOutput> {
   const { StackName: stackName = "" } = input;
   const onFailure = readOnFailure(input);
@@ -25,7 +25,7 @@ export async function CreateStack(
     if (earlier) return earlier;
     if (stack) checkAllowed(context, stack, "Create");
     const checked = await check(context, { input, stackName, stack, onFailure, stackPolicy, direct: true });
-    const request = newRequest("Create", {
+    const request = newRequest(context, "Create", {
       ...(await sealedTokenFields(context, input, checked.hidden)),
       resolvedParameters: checked.resolvedParameters,
     });
@@ -43,7 +43,7 @@ export async function CreateStack(
 
 export async function UpdateStack(
   input: api.UpdateStackInput,
-  context: CloudFormationContext,
+  context: RequestContext,
 ): Promise<api.UpdateStackOutput> {
   const { StackPolicyDuringUpdateBody, StackPolicyDuringUpdateURL } = input;
   const onFailure = readOnFailure(input);
@@ -74,7 +74,7 @@ export async function UpdateStack(
     if (checked.changesNothing) throw new Refusal("No updates are to be performed.");
     // A new policy takes effect after the update that brings it.
     const stackPolicyDuringUpdate = override ?? (newPolicy && (stack.spec.stackPolicy ?? NO_POLICY));
-    const request = newRequest("Update", {
+    const request = newRequest(context, "Update", {
       ...(await sealedTokenFields(context, input, checked.hidden)),
       resolvedParameters: checked.resolvedParameters,
       processedTemplateRef: checked.processedTemplateRef,

@@ -4,7 +4,7 @@ import { Refusal } from "../../../engine/errors.js";
 import type { AccountContext } from "../../context.js";
 import { AwsError, isRefusal } from "../../errors.js";
 import { portOf, type PortsContext } from "../../ports.js";
-import type { CloudFormationContext } from "../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { administratorContext } from "../stack-sets/sets.js";
 
 /** These actions have one code for every refusal, Organizations' included. */
@@ -25,7 +25,7 @@ export const DeactivateOrganizationsAccess = (_input: object, context: AccountCo
 
 export async function DescribeOrganizationsAccess(
   input: api.DescribeOrganizationsAccessInput,
-  context: CloudFormationContext,
+  context: RequestContext,
 ): Promise<api.DescribeOrganizationsAccessOutput> {
   const { spec } = await administratorContext(context, input)
     .then((administrator) => portOf(context, "organizations").requireManaged(administrator))

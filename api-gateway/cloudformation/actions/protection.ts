@@ -7,7 +7,7 @@ import { checkPolicyTargets, NO_POLICY, parseStackPolicy } from "../../../engine
 import { parseHeader } from "../../../engine/template/parse.js";
 import { retryOnConflict } from "../../../kube/errors.js";
 import type { StoreContext, WorkContext } from "../../context.js";
-import type { CloudFormationContext } from "../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { policyText, storedTemplate } from "../documents.js";
 import { awaitPickup } from "../settling.js";
 import { identityOf, MISSING, requireLiveStack, requireStack } from "../stacks.js";
@@ -37,7 +37,7 @@ export function UpdateTerminationProtection(
   });
 }
 
-export async function SetStackPolicy(input: api.SetStackPolicyInput, context: CloudFormationContext): Promise<void> {
+export async function SetStackPolicy(input: api.SetStackPolicyInput, context: RequestContext): Promise<void> {
   const stackPolicy = await policyText(context, "StackPolicy", input.StackPolicyBody, input.StackPolicyURL);
   if (stackPolicy === undefined) throw new Refusal("Either StackPolicyURL or StackPolicyBody must be specified.");
   await retryOnConflict(async () => {

@@ -3,7 +3,8 @@ import type { Stack, StackRequest } from "../../../crds/schemas/stack.js";
 import { Refusal } from "../../../engine/errors.js";
 import { isNested } from "../../../engine/lifecycle/nested.js";
 import { retryOnConflict } from "../../../kube/errors.js";
-import type { InstallContext, StoreContext } from "../../context.js";
+import type { StoreContext } from "../../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { readRole } from "../inputs.js";
 import { checkAllowed, newRequest, type Started, submit } from "../requests.js";
 import { requireServiceRole } from "../service-role.js";
@@ -26,7 +27,7 @@ async function checkSkips(context: StoreContext, stack: Stack, logicalIds: strin
 }
 
 function submitRequest(
-  context: StoreContext & InstallContext,
+  context: RequestContext,
   input: RollbackInput,
   missing: Missing,
   details: Partial<StackRequest> & Pick<StackRequest, "action">,
@@ -42,13 +43,13 @@ function submitRequest(
     }
     if (details.resourcesToSkip?.length) await checkSkips(context, stack, details.resourcesToSkip);
     await requireServiceRole(context, roleARN);
-    return submit(context, stack, newRequest(details.action, { ...details, ...tokenFields(input), roleARN }));
+    return submit(context, stack, newRequest(context, details.action, { ...details, ...tokenFields(input), roleARN }));
   });
 }
 
 export function RollbackStack(
   input: api.RollbackStackInput,
-  context: StoreContext & InstallContext,
+  context: RequestContext,
 ): Promise<api.RollbackStackOutput> {
   const { RetainExceptOnCreate: retainExceptOnCreate, DeploymentConfig } = input;
   return submitRequest(context, input, MISSING.bracketed, {
@@ -58,16 +59,13 @@ export function RollbackStack(
   });
 }
 
-export async function CancelUpdateStack(
-  input: api.CancelUpdateStackInput,
-  context: StoreContext & InstallContext,
-): Promise<void> {
+export async function CancelUpdateStack(input: api.CancelUpdateStackInput, context: RequestContext): Promise<void> {
   await submitRequest(context, input, MISSING.bracketed, { action: "Cancel" });
 }
 
 export async function ContinueUpdateRollback(
   input: api.ContinueUpdateRollbackInput,
-  context: StoreContext & InstallContext,
+  context: RequestContext,
 ): Promise<void> {
   const { ResourcesToSkip: resourcesToSkip, ForceRollback: force } = input;
   if (force && resourcesToSkip?.length) throw new Refusal("ForceRollback and ResourcesToSkip are mutually exclusive");

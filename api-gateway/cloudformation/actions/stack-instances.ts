@@ -11,7 +11,7 @@ import { detectionNameFor, instanceAt, siteKey, type StackInstance } from "../..
 import { parseTemplate } from "../../../engine/template/parse.js";
 import { AwsError } from "../../errors.js";
 import { page } from "../../protocols/paging.js";
-import type { CloudFormationContext } from "../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { readDocument, templateIn } from "../documents.js";
 import { toResourceDrift } from "../drift.js";
 import { readParameters } from "../inputs.js";
@@ -47,7 +47,7 @@ async function overridesOf(
 
 export async function CreateStackInstances(
   input: api.CreateStackInstancesInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.CreateStackInstancesOutput> {
   const targets = await readTargets(caller, input);
   return startOperation(caller, input, async (found) => {
@@ -58,7 +58,7 @@ export async function CreateStackInstances(
 
 export async function UpdateStackInstances(
   input: api.UpdateStackInstancesInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.UpdateStackInstancesOutput> {
   const targets = await readTargets(caller, input);
   return startOperation(caller, input, async (found) => {
@@ -69,7 +69,7 @@ export async function UpdateStackInstances(
 
 export async function DeleteStackInstances(
   input: api.DeleteStackInstancesInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.DeleteStackInstancesOutput> {
   const targets = await readTargets(caller, input);
   return startOperation(caller, input, async ({ context, set }) => {
@@ -80,7 +80,7 @@ export async function DeleteStackInstances(
 
 export async function ImportStacksToStackSet(
   input: api.ImportStacksToStackSetInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ImportStacksToStackSetOutput> {
   const { StackIds, StackIdsUrl, OrganizationalUnitIds: organizationalUnitIds } = input;
   if ((StackIds === undefined) === (StackIdsUrl === undefined))
@@ -112,7 +112,7 @@ function requireInstance(
 
 export async function DescribeStackInstance(
   input: api.DescribeStackInstanceInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.DescribeStackInstanceOutput> {
   const found = await requireSet(caller, input);
   return { StackInstance: toInstance(found, requireInstance(found, input)) };
@@ -120,7 +120,7 @@ export async function DescribeStackInstance(
 
 export async function ListStackInstances(
   input: api.ListStackInstancesInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ListStackInstancesOutput> {
   const found = await requireSet(caller, input);
   const isWanted = ({ account, region, detailed, lastOperationId, drift }: StackInstance): boolean => {
@@ -145,7 +145,7 @@ export async function ListStackInstances(
 
 export async function ListStackInstanceResourceDrifts(
   input: api.ListStackInstanceResourceDriftsInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ListStackInstanceResourceDriftsOutput> {
   const found = await requireSet(caller, input);
   const { context, set, state } = found;

@@ -8,21 +8,18 @@ import { retryOnConflict } from "../../../kube/errors.js";
 import { AwsError } from "../../errors.js";
 import { follow } from "../../follow.js";
 import { page } from "../../protocols/paging.js";
-import type { CloudFormationContext } from "../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { requireOperation, requireSet, setIdOf, startOperation, stateOf } from "../stack-sets/sets.js";
 import { toOperation } from "../stack-sets/shapes.js";
 
 export function DetectStackSetDrift(
   input: api.DetectStackSetDriftInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.DetectStackSetDriftOutput> {
   return startOperation(caller, input, () => Promise.resolve({ action: "DetectDrift" }));
 }
 
-export function StopStackSetOperation(
-  input: api.StopStackSetOperationInput,
-  caller: CloudFormationContext,
-): Promise<void> {
+export function StopStackSetOperation(input: api.StopStackSetOperationInput, caller: RequestContext): Promise<void> {
   return retryOnConflict(async () => {
     const { context, set, state } = await requireSet(caller, input);
     const operation = requireOperation(state, input.OperationId);
@@ -38,7 +35,7 @@ export function StopStackSetOperation(
 /** Waits up to `settleSeconds` for the operation to end, or for one of its stacks to start waiting, as for a signal. */
 export async function DescribeStackSetOperation(
   input: api.DescribeStackSetOperationInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.DescribeStackSetOperationOutput> {
   const { context, set, state } = await requireSet(caller, input);
   let operation = requireOperation(state, input.OperationId);
@@ -66,7 +63,7 @@ export async function DescribeStackSetOperation(
 
 export async function ListStackSetOperations(
   input: api.ListStackSetOperationsInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ListStackSetOperationsOutput> {
   const { operations } = (await requireSet(caller, input)).state;
   // Operations that were queued together have the same `createdAt`, so their rank makes the paging key unique.
@@ -84,7 +81,7 @@ export async function ListStackSetOperations(
 
 export async function ListStackSetOperationResults(
   input: api.ListStackSetOperationResultsInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ListStackSetOperationResultsOutput> {
   const operation = requireOperation((await requireSet(caller, input)).state, input.OperationId);
   const wanted = operation.items.filter(({ status }) =>

@@ -23,7 +23,7 @@ import { AwsError } from "../../errors.js";
 import { awaitRemoval } from "../../follow.js";
 import type { PortsContext } from "../../ports.js";
 import { page } from "../../protocols/paging.js";
-import type { CloudFormationContext } from "../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { storedTemplate, templateIn, type TemplateSource, templateText } from "../documents.js";
 import { keptHidden, readParameters, readRole, readTags } from "../inputs.js";
 import { toTags } from "../shapes.js";
@@ -132,7 +132,7 @@ async function definitionFrom(
 
 export async function CreateStackSet(
   input: api.CreateStackSetInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.CreateStackSetOutput> {
   const { StackSetName: stackSetName = "", ClientRequestToken: token, StackId } = input;
   const context = await administratorContext(caller, input);
@@ -187,7 +187,7 @@ async function basisOf(
 
 export async function UpdateStackSet(
   input: api.UpdateStackSetInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.UpdateStackSetOutput> {
   const targets = await readTargets(caller, input);
   return startOperation(caller, input, async (found) => {
@@ -200,7 +200,7 @@ export async function UpdateStackSet(
   });
 }
 
-export function DeleteStackSet(input: api.DeleteStackSetInput, caller: CloudFormationContext): Promise<void> {
+export function DeleteStackSet(input: api.DeleteStackSetInput, caller: RequestContext): Promise<void> {
   return retryOnConflict(async () => {
     const found = await findSet(caller, input);
     if (!found || found.state.deletedAt) return;
@@ -214,7 +214,7 @@ export function DeleteStackSet(input: api.DeleteStackSetInput, caller: CloudForm
 
 export async function DescribeStackSet(
   input: api.DescribeStackSetInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.DescribeStackSetOutput> {
   const found = await requireSet(caller, input);
   const { context, set, state } = found;
@@ -242,7 +242,7 @@ export async function DescribeStackSet(
 
 export async function ListStackSets(
   input: api.ListStackSetsInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ListStackSetsOutput> {
   const context = await administratorContext(caller, input);
   const sets = [
@@ -265,7 +265,7 @@ export async function ListStackSets(
 
 export async function ListStackSetAutoDeploymentTargets(
   input: api.ListStackSetAutoDeploymentTargetsInput,
-  caller: CloudFormationContext,
+  caller: RequestContext,
 ): Promise<api.ListStackSetAutoDeploymentTargetsOutput> {
   const { state } = await requireSet(caller, input);
   if (!isServiceManaged(state.definition))

@@ -13,8 +13,8 @@ import { display, MASK } from "../../../engine/values.js";
 import { resourceType } from "../../../provisioners/registry/index.js";
 import type { LocationContext, StoreContext, WorkContext } from "../../context.js";
 import type { PortsContext } from "../../ports.js";
+import type { RequestContext } from "../../request-context.js";
 import { requireChangeSet } from "../change-sets.js";
-import type { CloudFormationContext } from "../context.js";
 import { storedTemplate, templateIn, templateText } from "../documents.js";
 import { awaitPickup } from "../settling.js";
 import { unlessEmpty } from "../shapes.js";
@@ -71,10 +71,7 @@ export async function EstimateTemplateCost(
   return { Url: `https://calculator.aws/#/estimate?id=cloudformation/${randomBytes(20).toString("hex")}` };
 }
 
-async function headerToSummarize(
-  input: api.GetTemplateSummaryInput,
-  context: CloudFormationContext,
-): Promise<TemplateHeader> {
+async function headerToSummarize(input: api.GetTemplateSummaryInput, context: RequestContext): Promise<TemplateHeader> {
   if (input.StackSetName) {
     const { set, state } = await requireSet(context, { ...input, StackSetName: input.StackSetName });
     return parseHeader(await storedTemplate(context, set.metadata.namespace, state.definition?.templateRef));
@@ -103,7 +100,7 @@ function identifierSummaries({ document }: TemplateHeader): api.ResourceIdentifi
 
 export async function GetTemplateSummary(
   input: api.GetTemplateSummaryInput,
-  context: CloudFormationContext,
+  context: RequestContext,
 ): Promise<api.GetTemplateSummaryOutput> {
   const header = await headerToSummarize(input, context);
   const template = input.StackName === undefined ? checkAlone(context, header) : undefined;

@@ -28,7 +28,7 @@ import type { AccountContext, LocationContext, StoreContext } from "../../contex
 import { AwsError } from "../../errors.js";
 import { follow } from "../../follow.js";
 import { portOf } from "../../ports.js";
-import type { CloudFormationContext } from "../context.js";
+import type { RequestContext } from "../../request-context.js";
 import { PICKUP_MS } from "../settling.js";
 import { isRetained } from "../stacks.js";
 import { readPreferences } from "./inputs.js";
@@ -43,7 +43,7 @@ interface Selector {
 /**
  * The context of the account that holds the stack sets. With `CallAs: DELEGATED_ADMIN` that is the management account.
  */
-export interface SetContext extends CloudFormationContext {
+export interface SetContext extends RequestContext {
   /** The caller is a delegated administrator, who has only the management account's service-managed sets. */
   isDelegated: boolean;
 }
@@ -55,7 +55,7 @@ export interface Found {
 }
 
 export async function administratorContext(
-  context: CloudFormationContext,
+  context: RequestContext,
   { CallAs }: Pick<Selector, "CallAs">,
 ): Promise<SetContext> {
   if (CallAs !== "DELEGATED_ADMIN") return { ...context, isDelegated: false };
@@ -125,7 +125,7 @@ export function isVisible({ context, set, state }: Found): boolean {
 }
 
 /** A deleted set is found by its id only. It waits for the operator, so that a caller reads its own write. */
-export async function findSet(caller: CloudFormationContext, selector: Selector): Promise<Found | undefined> {
+export async function findSet(caller: RequestContext, selector: Selector): Promise<Found | undefined> {
   const { StackSetName: name = "" } = selector;
   const context = await administratorContext(caller, selector);
   const isMeant = (set: StackSet): boolean => [setIdOf(set), setArnOf(context, set)].includes(name);
@@ -142,7 +142,7 @@ function notFound({ StackSetName = "" }: Selector): AwsError {
   return new AwsError("StackSetNotFoundException", `StackSet ${StackSetName} not found`, 404);
 }
 
-export async function requireSet(caller: CloudFormationContext, selector: Selector): Promise<Found> {
+export async function requireSet(caller: RequestContext, selector: Selector): Promise<Found> {
   const found = await findSet(caller, selector);
   if (!found) throw notFound(selector);
   return found;
@@ -184,7 +184,7 @@ interface OperationRequest extends Omit<StackSetRequest, "id" | "time" | "prefer
 
 /** Starts the operation with one conditional write, so that of two racing callers exactly one wins. */
 export function startOperation(
-  caller: CloudFormationContext,
+  caller: RequestContext,
   input: Selector & { OperationId?: string; OperationPreferences?: api.StackSetOperationPreferences },
   prepare: (found: Found) => Promise<OperationRequest>,
 ): Promise<{ OperationId: string }> {

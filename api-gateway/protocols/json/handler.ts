@@ -3,6 +3,7 @@ import type { Response } from "express";
 import { own } from "../../../common/records.js";
 import { AwsError, unsupported } from "../../errors.js";
 import type { ApiHandler } from "../../handler.js";
+import { decoded, serveAuthorized } from "../../iam/calls.js";
 import { beginAction } from "../../request-context.js";
 import { readBody } from "../body.js";
 import { constraintFailure, type Constraints } from "../constraints.js";
@@ -57,7 +58,13 @@ export function jsonHandler({
       const input = decodeJson(shapes.input, body.toString());
       const failure = constraintFailure(shapes.input, input, constraints, masked(shapes.input, input));
       if (failure) throw new AwsError(invalidCode, failure);
-      sendJson(response, encodeJson(shapes.output, (await action(input as never, context)) ?? {}));
+      sendJson(
+        response,
+        encodeJson(
+          shapes.output,
+          (await serveAuthorized(context, decoded(name, input), () => action(input as never, context))) ?? {},
+        ),
+      );
     },
     sendError: sendJsonError,
   };

@@ -3,6 +3,7 @@ import type { Request, Response } from "express";
 import { own } from "../../../common/records.js";
 import { AwsError, unsupported } from "../../errors.js";
 import type { ApiHandler } from "../../handler.js";
+import { decoded, serveAuthorized } from "../../iam/calls.js";
 import { beginAction } from "../../request-context.js";
 import { readBody } from "../body.js";
 import { constraintFailure, type Constraints } from "../constraints.js";
@@ -66,7 +67,8 @@ export function queryHandler({ sdk, xmlns, constraints, actions }: QueryApi): Ap
       const input = decodeQuery(shapes.input, fields);
       const failure = constraintFailure(shapes.input, input, constraints);
       if (failure) throw new AwsError("ValidationError", failure);
-      const output = (await action(input as never, context)) ?? {};
+      const output =
+        (await serveAuthorized(context, decoded(name, input), () => action(input as never, context))) ?? {};
       const result = shapes.output.isUnitSchema() ? {} : { [`${name}Result`]: encodeResult(shapes.output, output) };
       const body = { "@xmlns": xmlns, ...result, ResponseMetadata: { RequestId: context.requestId } };
       response.type("text/xml").send(toXml({ [`${name}Response`]: body }));

@@ -3,6 +3,7 @@ import type { Request, Response } from "express";
 import { own } from "../../../common/records.js";
 import { AwsError, unsupported } from "../../errors.js";
 import type { ApiHandler } from "../../handler.js";
+import { decoded, serveAuthorized } from "../../iam/calls.js";
 import { beginAction, type RequestContext } from "../../request-context.js";
 import { readBody } from "../body.js";
 import { constraintFailure, type Constraints } from "../constraints.js";
@@ -46,7 +47,9 @@ export function restJsonHandler<Context extends RequestContext>({
       const input = readInput(route, request, query, body);
       const failure = constraintFailure(route.shapes.input, input, constraints, masked(route.shapes.input, input));
       if (failure) throw new AwsError("ValidationException", failure);
-      const output = (await action(input as never, context, request)) ?? {};
+      const output =
+        (await serveAuthorized(context, decoded(route.name, input), () => action(input as never, context, request))) ??
+        {};
       await sendOutput(route, response, output as Record<string, unknown>);
     },
     sendError: sendRestJsonError,

@@ -304,6 +304,11 @@ spec:
                       roleARN:
                         description: The ARN of the service role to use from this operation on.
                         type: string
+                      caller:
+                        description: >-
+                          The role or user that made the request, as JSON. Without a service role, the operation has its
+                          permissions.
+                        type: string
                       mode:
                         description: 'Delete and Rollback: the deployment mode.'
                         type: string

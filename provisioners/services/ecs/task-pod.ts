@@ -147,7 +147,7 @@ async function containerOf(
 export async function taskPods(context: WorkloadContext, task: JsonObject, count: number): Promise<Pods> {
   const definitions = containersOf(task);
   const [secret, volumes, first] = [
-    await TaskSecret.open(context),
+    await TaskSecret.open(context, textAt(task, "TaskRoleArn")),
     await volumesOf(context, task),
     awaited(definitions),
   ];

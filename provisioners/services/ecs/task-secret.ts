@@ -1,8 +1,9 @@
 // A task's variables and commands can hold hidden values, so they reach its containers through a Secret.
+import { roleNameOf } from "../../../common/iam/roles.js";
 import type { JsonObject } from "../../../common/json.js";
 import { jsonMembers, memberText } from "../../../common/json-members.js";
 import { asText, objectsIn, textAt, textsIn } from "../../../common/values.js";
-import { ensureAccessKey } from "../../../crds/credentials/access-keys.js";
+import { ensureAccessKey, ensureRoleKey } from "../../../crds/credentials/access-keys.js";
 import { changingVariables } from "../../../crds/credentials/client-environment.js";
 import { withHostedPaths } from "../../../crds/output-urls.js";
 import { urlMover } from "../../../crds/public-urls.js";
@@ -44,9 +45,12 @@ export class TaskSecret {
     private readonly changing: Record<string, string>,
   ) {}
 
-  static async open(context: WorkloadContext): Promise<TaskSecret> {
+  /** A task without a role gets its account's key. */
+  static async open(context: WorkloadContext, roleArn: string | undefined): Promise<TaskSecret> {
     const { client, namespace, connection, target } = context;
-    const { accessKeyId, secretAccessKey } = await ensureAccessKey(client, namespace, target.accountId);
+    const { accessKeyId, secretAccessKey } = await (roleArn === undefined
+      ? ensureAccessKey(client, namespace, target.accountId)
+      : ensureRoleKey(client, namespace, { accountId: target.accountId, roleName: roleNameOf(roleArn) }));
     const variables = {
       AWS_ACCESS_KEY_ID: accessKeyId,
       AWS_SECRET_ACCESS_KEY: secretAccessKey,

@@ -10,6 +10,7 @@ import {
   hasScope,
   identitiesOf,
   policyDecision,
+  toInvoke,
 } from "../authorizers.js";
 import { ApiError, unauthorized } from "../errors.js";
 import { httpEvent, proxyEvent } from "../events.js";
@@ -55,7 +56,7 @@ export async function authorize(routed: RoutedRequest, { route, authorizer }: Wh
   const { AuthorizationType: type = "NONE", AuthorizationScopes: scopes = [] } = route;
   if (type === "NONE") return undefined;
   if (type === "AWS_IAM") {
-    const iam = await checkSignature(routed);
+    const { signer: iam } = await checkSignature(routed, toInvoke(methodArn(routed)));
     noteSigner(routed.known, iam);
     return { iam };
   }

@@ -2,6 +2,8 @@
 import type { Authorizer } from "@aws-sdk/client-api-gateway";
 import { type Signer, signerOf } from "../../../api-gateway/auth/signer.js";
 import { verifyPoolToken } from "../../../api-gateway/auth/user-pool-tokens.js";
+import { PermissionError } from "../../../api-gateway/errors.js";
+import { authorize as authorizeRequest } from "../../../api-gateway/iam/authorize.js";
 import type { JsonObject } from "../../../common/json.js";
 import { matchesPattern } from "../../../common/patterns/match.js";
 import { mapValues } from "../../../common/records.js";
@@ -14,13 +16,14 @@ import {
   hasScope,
   identitiesOf,
   policyDecision,
+  toInvoke,
 } from "../authorizers.js";
 import { ApiError, unauthorized } from "../errors.js";
 import { proxyEvent } from "../events.js";
 import { methodArn } from "../request.js";
 import { noteSigner } from "../variables.js";
 import type { RestCall } from "./call.js";
-import { resourcePolicyDecision } from "./policy.js";
+import { guardOf, resourcePolicyDecision } from "./policy.js";
 
 export const missingToken = (why: string): ApiError =>
   new ApiError(403, "Missing Authentication Token", why, "MISSING_AUTHENTICATION_TOKEN");
@@ -63,14 +66,21 @@ function answerOf(call: RestCall, authorizer: Authorizer): Promise<JsonObject> {
   return authorizerAnswer(call, { id, uri, role, cache: { seconds, identities } }, event);
 }
 
-/** IAM's own policies are not enforced, so any signer of the API's account passes unless the API's policy denies it. */
+/** The API's policy must name a signer of another account, whatever the account's settings. */
 async function checkSigner(call: RestCall): Promise<void> {
   const { context, request, response } = call;
-  const iam = await signerOf(context, request, response, "execute-api");
-  if (!iam) throw missingToken("The method needs a request that is signed for execute-api.");
+  const signed = await signerOf(context, request, response, "execute-api");
+  if (!signed) throw missingToken("The method needs a request that is signed for execute-api.");
+  const { signer: iam, principal } = signed;
   const decision = resourcePolicyDecision(call, iam) ?? "silent";
   if (decision === "deny" || (decision === "silent" && iam.accountId !== context.location.accountId))
     throw refusal(call, decision, iam);
+  await authorizeRequest(context, principal, [{ ...toInvoke(methodArn(call)), guard: guardOf(call) }]).catch(
+    (error: unknown) => {
+      if (!(error instanceof PermissionError)) throw error;
+      throw new ApiError(403, error.message, "The signer's policies do not allow the request.", "ACCESS_DENIED");
+    },
+  );
   noteSigner(call.known, iam);
 }
 

@@ -1,19 +1,24 @@
 // Evaluates a REST API's resource policy.
 import type { Signer } from "../../../api-gateway/auth/signer.js";
 import { sourceIpOf } from "../../../api-gateway/hosted/visitors.js";
-import type { ConditionKeys } from "../../../common/iam/conditions.js";
-import { allows, denies, statementsOf } from "../../../common/iam/policy.js";
-import type { JsonObject } from "../../../common/json.js";
+import { type Guard, guardFrom } from "../../../api-gateway/iam/rules.js";
+import { decide } from "../../../common/iam/decision.js";
+import type { ConditionKeys } from "../../../common/iam/patterns.js";
 import type { Decision } from "../authorizers.js";
 import { apiArn, methodArn } from "../request.js";
 import type { RestCall } from "./call.js";
 
 const listOf = (value: string | undefined): string[] => (value === undefined ? [] : [value]);
 
+/** `execute-api:/prod/*` is short for the API's own ARN. */
+export function guardOf(call: RestCall): Guard {
+  const arn = apiArn(call, "");
+  return guardFrom(arn, call.deployment.settings.policy?.replaceAll('"execute-api:/', `"${arn}`));
+}
+
 /** Where it cannot be told whether a statement applies, an Allow counts and a Deny does not. */
 export function resourcePolicyDecision(call: RestCall, iam?: Signer): Decision | undefined {
-  const { policy } = call.deployment.settings;
-  if (!policy) return undefined;
+  if (!call.deployment.settings.policy) return undefined;
   const { request, context } = call;
   const role = iam?.userArn.replace(/:sts:(.*):assumed-role\/([^/]+).*/, ":iam:$1:role/$2");
   const keys: ConditionKeys = {
@@ -26,16 +31,7 @@ export function resourcePolicyDecision(call: RestCall, iam?: Signer): Decision |
   };
   const root = (id: string): string => `arn:${context.location.partition}:iam::${id}:root`;
   const names = iam ? [iam.accountId, root(iam.accountId), iam.userArn, ...listOf(role)] : [];
-  const access = {
-    action: "execute-api:Invoke",
-    resource: methodArn(call),
-    principal: { type: "AWS" as const, names },
-    keys,
-  };
-  // `execute-api:/prod/*` is short for the API's own ARN.
-  const statements = statementsOf(policy.replaceAll('"execute-api:/', `"${apiArn(call, "")}`));
-  const given = (effect: string): JsonObject[] => statements.filter(({ Effect }) => Effect === effect);
-  if (given("Deny").some((one) => allows([{ Statement: { ...one, Effect: "Allow" } }], access))) return "deny";
-  const mayApply = (one: JsonObject): boolean => denies([{ Statement: { ...one, Effect: "Deny" } }], access);
-  return given("Allow").some(mayApply) ? "allow" : "silent";
+  const access = { action: "execute-api:Invoke", resource: methodArn(call), keys };
+  const decision = decide({ type: "AWS", names, accountNames: [], identity: [] }, access, guardOf(call));
+  return decision.outcome === "allowed" ? "allow" : decision.outcome === "explicitDeny" ? "deny" : "silent";
 }

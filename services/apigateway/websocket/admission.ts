@@ -9,6 +9,7 @@ import {
   deniedByAuthorizer,
   identitiesOf,
   policyDecision,
+  toInvoke,
 } from "../authorizers.js";
 import { missingParameters } from "../errors.js";
 import { apiArn, type ApiRequest } from "../request.js";
@@ -42,7 +43,8 @@ async function checkFunction(
 
 /** Adds the caller to `$context`. */
 export async function admit(call: Handshake, api: Partial<Api>, { route, authorizer }: WholeRoute): Promise<void> {
-  if (route.AuthorizationType === "AWS_IAM") noteSigner(call.known, await checkSignature(call));
+  if (route.AuthorizationType === "AWS_IAM")
+    noteSigner(call.known, (await checkSignature(call, toInvoke(apiArn(call, `${call.stage}/$connect`)))).signer);
   const usageKey = route.AuthorizationType === "CUSTOM" ? await checkFunction(call, authorizer) : undefined;
   const apiKey = api.ApiKeySelectionExpression?.includes("authorizer") ? usageKey : call.request.get("x-api-key");
   if (route.ApiKeyRequired) await useKey(call, "$connect", apiKey);

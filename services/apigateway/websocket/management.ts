@@ -2,8 +2,10 @@
 import type { Request, Response } from "express";
 import { AwsError } from "../../../api-gateway/errors.js";
 import type { Handler } from "../../../api-gateway/handler.js";
+import { authorize } from "../../../api-gateway/iam/authorize.js";
 import { readBody, sendContinue } from "../../../api-gateway/protocols/body.js";
 import { beginAction, type RequestContext } from "../../../api-gateway/request-context.js";
+import { regionalArn } from "../../../common/arns.js";
 import { own } from "../../../common/records.js";
 import { type Command, MAX_MESSAGE_BYTES, type Outcome, topicOf } from "./connection.js";
 
@@ -27,12 +29,15 @@ async function commandIn(request: Request, response: Response): Promise<Command>
 
 /** The caller has checked that the request is signed by the context's account. */
 export async function manageConnection(
-  { peers, location }: RequestContext,
+  context: RequestContext,
   request: Request,
   response: Response,
   { apiId, encodedId }: { apiId?: string; encodedId: string },
 ): Promise<void> {
-  const id = decodeURIComponent(encodedId);
+  const [{ peers, location, principal }, id] = [context, decodeURIComponent(encodedId)];
+  // A call to the gateway's own endpoint names neither the API nor the stage.
+  const resource = regionalArn(location, "execute-api", apiId === undefined ? "" : `${apiId}/`);
+  await authorize(context, principal, [{ action: "execute-api:ManageConnections", resource, isPartial: true }]);
   const command = { ...(await commandIn(request, response)), apiId };
   const outcome = await peers.ask<Outcome>(location, topicOf(id), command);
   if (!outcome) throw new AwsError("GoneException", `The connection ${id} is gone.`, 410);

@@ -61,8 +61,8 @@ async function accept(host: RouteHost, incoming: ApiRequest, session: Session, {
 
 async function manage(incoming: ApiRequest, encodedId: string): Promise<void> {
   const { context, request, response, apiId } = incoming;
-  await checkSignature(incoming);
-  await manageConnection(context, request, response, { apiId, encodedId }).catch((error: unknown) => {
+  const { principal } = await checkSignature(incoming, undefined);
+  await manageConnection({ ...context, principal }, request, response, { apiId, encodedId }).catch((error: unknown) => {
     if (!(error instanceof AwsError)) throw error;
     sendManagementError(response, error);
   });

@@ -3,12 +3,11 @@ import { Hash } from "@smithy/core/serde";
 import { SignatureV4 } from "@smithy/signature-v4";
 import type { HttpAnswer } from "../../../api-gateway/deliveries/http.js";
 import { unavailable } from "../../../api-gateway/errors.js";
+import { roleCredentials } from "../../../api-gateway/role-clients.js";
 import { type JsonObject, parsedIfJson } from "../../../common/json.js";
 import { asMap, asText } from "../../../common/values.js";
-import { namespaceUidOf, startSession } from "../../../crds/credentials/sessions.js";
 import { badDocument, type SourceCall } from "./call.js";
 
-const SESSION_SECONDS = 900;
 const MAX_ANSWER_BYTES = 7 * 1024 * 1024;
 
 export interface Signable {
@@ -21,16 +20,9 @@ export interface Signable {
 }
 
 export async function signedHeaders({ query, source }: SourceCall, request: Signable): Promise<Record<string, string>> {
-  const { auth, directory, location } = query.context;
-  const { service, region = location.region, url, method, body } = request;
-  const role = { name: source.serviceRoleArn?.split("/").at(-1) ?? "", sessionName: "APPSYNC_ASSUME_ROLE" };
-  const namespaceUid = namespaceUidOf(await directory.holder(location.accountId));
-  const credentials = startSession(auth, {
-    accountId: location.accountId,
-    seconds: SESSION_SECONDS,
-    role,
-    namespaceUid,
-  });
+  const { service, region = query.context.location.region, url, method, body } = request;
+  const role = { roleArn: source.serviceRoleArn ?? "", sessionName: "APPSYNC_ASSUME_ROLE" };
+  const credentials = roleCredentials(query.context, { ...role, assumedBy: { service: "appsync" } });
   const sha256 = Hash.bind(null, "sha256");
   const signer = new SignatureV4({ service, region, credentials, sha256, uriEscapePath: service !== "s3" });
   const { protocol, hostname, pathname: path, searchParams } = url;

@@ -1,6 +1,8 @@
 import type * as api from "@aws-sdk/client-lambda";
 import type { Request } from "express";
 import type { AccountContext, LocationContext } from "../../../api-gateway/context.js";
+import type { RequestContext } from "../../../api-gateway/request-context.js";
+import { asFunction, checkDestination } from "../access.js";
 import { notFound } from "../errors.js";
 import { type Addressed, changeFunction, findFunction, functionArn, type Reference } from "../functions.js";
 import { ownerFieldOf, visibleTo } from "../owners.js";
@@ -30,10 +32,12 @@ function configOf(
   return config;
 }
 
-function write(input: Input, context: AccountContext, request: Request, merges: boolean): Promise<Shown> {
+function write(input: Input, context: RequestContext, request: Request, merges: boolean): Promise<Shown> {
   const { FunctionName, Qualifier, ...given } = input;
-  return changeFunction(context, { FunctionName, Qualifier }, (target) => {
+  return changeFunction(context, { FunctionName, Qualifier }, async (target) => {
     const { record, qualifier = LATEST } = target;
+    for (const destination of [given.DestinationConfig?.OnSuccess, given.DestinationConfig?.OnFailure])
+      await checkDestination(context, asFunction(context, record.name, target.version), destination?.Destination);
     const kept = merges ? configOf(context, target, record.eventConfigs).settings : {};
     const old = record.eventConfigs.find((one) => one.qualifier === qualifier);
     const config = {
@@ -48,13 +52,13 @@ function write(input: Input, context: AccountContext, request: Request, merges: 
   });
 }
 
-export function PutFunctionEventInvokeConfig(input: Input, context: AccountContext, request: Request): Promise<Shown> {
+export function PutFunctionEventInvokeConfig(input: Input, context: RequestContext, request: Request): Promise<Shown> {
   return write(input, context, request, false);
 }
 
 export function UpdateFunctionEventInvokeConfig(
   input: Input,
-  context: AccountContext,
+  context: RequestContext,
   request: Request,
 ): Promise<Shown> {
   return write(input, context, request, true);

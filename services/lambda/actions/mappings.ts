@@ -2,12 +2,15 @@ import { randomUUID } from "node:crypto";
 import type * as api from "@aws-sdk/client-lambda";
 import type { AccountContext, LocationContext } from "../../../api-gateway/context.js";
 import type { AwsError } from "../../../api-gateway/errors.js";
-import { isRefusal, unsupported } from "../../../api-gateway/errors.js";
+import { isRefusal, rewordingDenial, unsupported } from "../../../api-gateway/errors.js";
+import { authorizeReading } from "../../../api-gateway/iam/senders.js";
+import type { Sender } from "../../../api-gateway/ports.js";
 import type { RequestContext } from "../../../api-gateway/request-context.js";
 import { visibilityTimeoutOf } from "../../../api-gateway/sources/queue.js";
 import { positionsAt } from "../../../api-gateway/sources/stream.js";
 import { regionalArn, splitArn } from "../../../common/arns.js";
 import { isJsonObject, parsedIfJson } from "../../../common/json.js";
+import { asFunction, checkDestination } from "../access.js";
 import { checkDurableTarget, isDurable } from "../durable/start.js";
 import { conflict, invalid } from "../errors.js";
 import { addressOf, checkReach, findFunction, functionArn } from "../functions.js";
@@ -94,6 +97,18 @@ function checkGiven(mapping: Mapping, given: MappingSettings): void {
   if (name) throw invalid(`Unsupported ${name} parameter for given event source type.`);
 }
 
+async function checkPermissions(context: RequestContext, mapping: Mapping, reader: Sender): Promise<void> {
+  const { sourceArn, settings } = mapping;
+  const reword = (denial: string): string => {
+    const call = ["DeleteMessage", "GetQueueAttributes"].find((one) => denial.includes(`sqs:${one.toLowerCase()}`));
+    return isQueue(mapping)
+      ? `The function execution role does not have permissions to call ${call ?? "ReceiveMessage"} on SQS`
+      : `Cannot access stream ${sourceArn}. Please ensure the role can perform the GetRecords, GetShardIterator, DescribeStream, and ListStreams Actions on your stream.`;
+  };
+  await authorizeReading(context, reader, sourceArn).catch(rewordingDenial("InvalidParameterValueException", reword));
+  await checkDestination(context, reader, settings.DestinationConfig?.OnFailure?.Destination);
+}
+
 async function check(context: RequestContext, mapping: Mapping): Promise<void> {
   checkSettings(mapping);
   const target = await orInvalid(
@@ -111,6 +126,8 @@ async function check(context: RequestContext, mapping: Mapping): Promise<void> {
       `The event source arn (" ${twin.sourceArn} ") and function (" ${twin.functionArn} ") provided mapping already exists. Please update or delete the existing mapping with UUID ${twin.name}`,
     );
   }
+  if (mapping.settings.Enabled !== false)
+    await checkPermissions(context, mapping, asFunction(context, target.name, version));
   if (!isQueue(mapping)) return;
   const visibility = await orInvalid(
     visibilityTimeoutOf(context, mapping.sourceArn),

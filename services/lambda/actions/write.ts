@@ -4,6 +4,7 @@ import type * as api from "@aws-sdk/client-lambda";
 import type { Request } from "express";
 import type { AccountContext, LocationContext } from "../../../api-gateway/context.js";
 import { retryOnConflict } from "../../../kube/errors.js";
+import { checkRole } from "../access.js";
 import { storeFunctionCode } from "../code.js";
 import { checkSigningConfig } from "../code-signing.js";
 import type { LambdaContext } from "../context.js";
@@ -57,6 +58,7 @@ export async function CreateFunction(input: api.CreateFunctionRequest, context: 
     throw invalid("You cannot create a function with a durable configuration without an executionTimeout");
   await checkSigningConfig(context, input.CodeSigningConfigArn);
   const settings = withSettings(name, {}, input);
+  await checkRole(context, name, settings, input);
   const layers = await attachLayers(context, input.Layers ?? []);
   const latest = revised({ settings, layers, ...(await takeCode(context, settings, input.Code ?? {})) });
   const lists = { versions: [], aliases: [], permissions: [], eventConfigs: [], urls: [] };
@@ -94,7 +96,9 @@ export async function UpdateFunctionConfiguration(
       throw invalid("DurableConfig cannot be added to a function that was created without it.");
     }
     const layers = input.Layers ? await attachLayers(context, input.Layers, version.layers) : version.layers;
-    record.latest = revised({ ...version, layers, settings: withSettings(record.name, version.settings, input) });
+    const settings = withSettings(record.name, version.settings, input);
+    await checkRole(context, record.name, settings, input);
+    record.latest = revised({ ...version, layers, settings });
     return shown(context, record, record.latest);
   });
   return deployed(context.runtimes, changed);

@@ -6,6 +6,7 @@ import type { Abandoned, Consumer, Item, Result, WindowFields } from "../../../a
 import { abandonedReport, failuresIn } from "../../../api-gateway/sources/reports.js";
 import { matchesPatternText } from "../../../common/event-patterns.js";
 import { isJsonObject, parsedIfJson } from "../../../common/json.js";
+import { readerFor } from "../access.js";
 import type { LambdaContext } from "../context.js";
 import { addressOf } from "../functions.js";
 import { invokeFunction } from "../invoke.js";
@@ -61,7 +62,8 @@ async function reportAbandoned(context: LambdaContext, mapping: Mapping, abandon
     condition,
     approximateInvokeCount,
   };
-  await deliver(context, { arn, body: JSON.stringify({ requestContext, ...report }) });
+  const sender = await readerFor(context, mapping.functionArn);
+  await deliver(context, { arn, body: JSON.stringify({ requestContext, ...report }), sender });
 }
 
 export function functionConsumer(context: LambdaContext, mapping: Mapping): Consumer {

@@ -3,6 +3,7 @@ import type { AccountContext } from "../../../api-gateway/context.js";
 import { awaitsRestore, enqueue, type JobKind } from "../../../api-gateway/jobs/job.js";
 import { type Owner, poll, type Poller } from "../../../api-gateway/sources/polling.js";
 import type { Positions } from "../../../api-gateway/sources/stream.js";
+import { readerFor } from "../access.js";
 import type { LambdaContext } from "../context.js";
 import { findFunction } from "../functions.js";
 import { functionConsumer } from "./function-consumer.js";
@@ -14,6 +15,7 @@ async function findOwner(context: LambdaContext, uuid: string): Promise<Owner | 
   return {
     sourceArn: mapping.sourceArn,
     consumer: mapping.settings.Enabled === false ? undefined : functionConsumer(context, mapping),
+    reader: await readerFor(context, mapping.functionArn),
     async prepare() {
       // A batch that is read before its function has been restored would count as failed.
       if (awaitsRestore(context)) await findFunction(context, { FunctionName: mapping.functionArn });

@@ -3,6 +3,7 @@ import type { AccountContext } from "../../../api-gateway/context.js";
 import { AwsError } from "../../../api-gateway/errors.js";
 import { withoutTags } from "../../../api-gateway/records/tags.js";
 import { ORGANIZATIONS } from "../../../crds/kinds.js";
+import { FULL_ACCESS, SERVICE_CONTROL } from "../../../crds/organizations.js";
 import type { OrganizationSpec } from "../../../crds/schemas/organization.js";
 import { isConflict, retryOnConflict, unless } from "../../../kube/errors.js";
 import { NAMESPACES, ownerReference } from "../../../kube/objects.js";
@@ -16,17 +17,7 @@ import {
   requireOrganization,
   requireOwnOrganization,
 } from "../store.js";
-import {
-  addTags,
-  existingAccount,
-  FULL_ACCESS,
-  randomId,
-  requireTarget,
-  SERVICE_CONTROL,
-  setTags,
-  tagsOf,
-  targetIds,
-} from "../tree.js";
+import { addTags, existingAccount, randomId, requireTarget, setTags, tagsOf, targetIds } from "../tree.js";
 
 export async function CreateOrganization(
   { FeatureSet: featureSet = "ALL" }: api.CreateOrganizationRequest,

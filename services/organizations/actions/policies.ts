@@ -2,6 +2,7 @@ import type * as api from "@aws-sdk/client-organizations";
 import type { AccountContext } from "../../../api-gateway/context.js";
 import { AwsError } from "../../../api-gateway/errors.js";
 import { isJsonObject, parsedIfJson } from "../../../common/json.js";
+import { FULL_ACCESS, SERVICE_CONTROL } from "../../../crds/organizations.js";
 import type { Policy } from "../../../crds/schemas/organization.js";
 import { arnOf, toPolicy, toPolicySummary, toRoot } from "../shapes.js";
 import { changeOrg, type Org, readOrg } from "../store.js";
@@ -9,13 +10,11 @@ import {
   addTags,
   byId,
   drop,
-  FULL_ACCESS,
   paged,
   policiesOf,
   randomId,
   requirePolicy,
   requireTarget,
-  SERVICE_CONTROL,
   targetIds,
   violation,
 } from "../tree.js";

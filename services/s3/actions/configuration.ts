@@ -7,7 +7,7 @@ import { changeBucket, documentOf, getBucket, withDocument } from "../buckets.js
 import { type Configuration, CONFIGURATION_LISTS, CONFIGURATIONS } from "../configurations.js";
 import type { Action } from "../context.js";
 import { invalidArgument, missingBody, S3Error } from "../errors.js";
-import { sendTestEvents } from "../notifications.js";
+import { checkDestinations, sendTestEvents } from "../notifications.js";
 
 type Request = Record<string, unknown> & { Bucket: string };
 type ListRequest = Request & { Id: string; ContinuationToken?: string };
@@ -31,6 +31,7 @@ function actionsFor(subresource: string, configuration: Configuration): Record<s
       await configuration.checkOthers?.(document as never, input.Bucket, context);
       const before =
         subresource === "notification" && !input.SkipDestinationValidation && (await getBucket(context, input.Bucket));
+      if (before) await checkDestinations(context, before, document);
       const changed = await changeBucket(context, input.Bucket, (bucket) =>
         withDocument(bucket.spec, subresource, rule?.(document as never, bucket, input as never) ?? document),
       );

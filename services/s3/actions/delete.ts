@@ -1,5 +1,7 @@
 import type * as api from "@aws-sdk/client-s3";
 import { AwsError } from "../../../api-gateway/errors.js";
+import { authorize } from "../../../api-gateway/iam/authorize.js";
+import { onObject } from "../access.js";
 import { type OpenBucket, openBucket, versioningOf } from "../buckets.js";
 import { checkWrite } from "../conditions.js";
 import type { S3Context, Input } from "../context.js";
@@ -64,6 +66,8 @@ export async function deleteObjects(
   for (const object of Objects) {
     const { Key, VersionId } = object;
     try {
+      const address = { bucket: input.Bucket, key: Key ?? "", versionId: VersionId };
+      await authorize(context, context.principal, [onObject(context, "DeleteObject", address)]);
       const { DeleteMarker, VersionId: affected } = await remove(context, bucket, object);
       Deleted.push({ Key, VersionId, DeleteMarker, DeleteMarkerVersionId: DeleteMarker ? affected : undefined });
     } catch (error) {

@@ -1,4 +1,4 @@
-// Bucket policies. Only websites and distributions evaluate them.
+// Stores bucket policies.
 import type * as api from "@aws-sdk/client-s3";
 import type { StoreContext } from "../../../api-gateway/context.js";
 import { isEveryone, statementsOf } from "../../../common/iam/policy.js";

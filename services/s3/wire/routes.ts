@@ -51,7 +51,7 @@ function specificity({ requiredParameters, requiredHeaders }: Route): number {
   return requiredParameters.length * 2 + requiredHeaders.length;
 }
 
-export class Routes {
+class Routes {
   private readonly routes: Route[];
   private readonly subresources: Set<string>;
 
@@ -81,4 +81,11 @@ export class Routes {
     if (stray !== undefined) throw unsupported(`${method} with ?${stray} on an S3 ${level}`);
     return route;
   }
+}
+
+let routes: Promise<Routes> | undefined;
+
+export async function findOperation(request: S3Request): Promise<Operation> {
+  routes ??= import("@aws-sdk/client-s3").then((sdk) => new Routes(sdk));
+  return (await routes).find(request);
 }

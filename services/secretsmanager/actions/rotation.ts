@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type * as api from "@aws-sdk/client-secrets-manager";
 import type { AccountContext } from "../../../api-gateway/context.js";
-import { AwsError, isRefusal, unsupported } from "../../../api-gateway/errors.js";
-import { portOf, type PortsContext } from "../../../api-gateway/ports.js";
+import { AwsError, isRefusal, PermissionError, unsupported } from "../../../api-gateway/errors.js";
+import { portOf } from "../../../api-gateway/ports.js";
+import type { RequestContext } from "../../../api-gateway/request-context.js";
 import { invalidRequest } from "../errors.js";
 import type { SecretRecord } from "../record.js";
 import { beginPending, unfinishedVersion } from "../rotation/pending.js";
@@ -11,12 +12,12 @@ import { runPending, senderFor } from "../rotation/steps.js";
 import { replaceTimer } from "../rotation/timer.js";
 import { changeSecret, checkIsPrimary, checkNotDeleted, named, requireSecret } from "../secrets.js";
 
-async function checkFunction(context: AccountContext & PortsContext, arn: string, secretArn: string): Promise<void> {
+async function checkFunction(context: RequestContext, arn: string, secretArn: string): Promise<void> {
   try {
     await portOf(context, "functions").checkSender(context, arn, senderFor(secretArn));
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    throw new AwsError(
+    throw new (error instanceof PermissionError ? PermissionError : AwsError)(
       "AccessDeniedException",
       "Secrets Manager cannot invoke the specified Lambda function. Ensure that the function policy grants access to the principal secretsmanager.amazonaws.com.",
     );
@@ -31,7 +32,7 @@ function isBlocked(record: SecretRecord, token: string): boolean {
 
 export async function RotateSecret(
   input: api.RotateSecretRequest,
-  context: AccountContext & PortsContext,
+  context: RequestContext,
 ): Promise<api.RotateSecretResponse> {
   const { SecretId, RotationRules, RotateImmediately = true, ClientRequestToken: token = randomUUID() } = input;
   const { record: found } = await requireSecret(context, SecretId);

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type * as api from "@aws-sdk/client-secrets-manager";
-import type { AccountContext, LocationContext } from "../../../api-gateway/context.js";
+import type { AccountContext } from "../../../api-gateway/context.js";
 import { AwsError } from "../../../api-gateway/errors.js";
+import { authorize } from "../../../api-gateway/iam/authorize.js";
+import type { RequestContext } from "../../../api-gateway/request-context.js";
 import { invalidParameter, invalidRequest, notFound } from "../errors.js";
 import { listSecrets } from "../list-secrets.js";
 import { randomPassword } from "../passwords.js";
@@ -17,15 +19,18 @@ export async function GetSecretValue(
   return describeValue(context, (await requireSecret(context, input.SecretId)).record, input);
 }
 
-function batchOf(
-  context: LocationContext,
+async function batchOf(
+  context: RequestContext,
   wanted: [id: string, record: SecretRecord | undefined][],
-): api.BatchGetSecretValueResponse {
+): Promise<api.BatchGetSecretValueResponse> {
   const SecretValues: api.SecretValueEntry[] = [];
   const Errors: api.APIErrorType[] = [];
   for (const [SecretId, record] of wanted) {
     try {
       if (!record) throw notFound();
+      await authorize(context, context.principal, [
+        { action: "secretsmanager:GetSecretValue", resource: named(context, record).ARN },
+      ]);
       SecretValues.push(describeValue(context, record));
     } catch (error) {
       if (!(error instanceof AwsError)) throw error;
@@ -37,17 +42,17 @@ function batchOf(
 
 export async function BatchGetSecretValue(
   { SecretIdList, Filters, MaxResults, NextToken }: api.BatchGetSecretValueRequest,
-  context: AccountContext,
+  context: RequestContext,
 ): Promise<api.BatchGetSecretValueResponse> {
   if (!SecretIdList === !Filters)
     throw invalidParameter("Either 'SecretIdList' or 'Filters' must be provided, but not both.");
   if (!SecretIdList) {
     const { items, ...more } = await listSecrets(context, { Filters, MaxResults: MaxResults ?? 20, NextToken });
     return {
-      ...batchOf(
+      ...(await batchOf(
         context,
         items.map((record) => [named(context, record).ARN, record]),
-      ),
+      )),
       ...more,
     };
   }

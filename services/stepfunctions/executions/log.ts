@@ -78,7 +78,8 @@ export function logEvents(context: StatesContext, { start, head }: Execution, ev
   };
   withLock(head.arn, async () => {
     const { CloudWatchLogs: Client } = await import("@aws-sdk/client-cloudwatch-logs");
-    const logs = roleClient(context, { roleArn: start.roleArn, sessionName: "states" }, Client);
+    // AWS writes these through its log delivery, and not with the role.
+    const logs = roleClient(context, { roleArn: undefined, sessionName: "states" }, Client);
     for (const batch of batchesOf(lines)) await put(logs, stream, batch);
   }).catch((error: unknown) =>
     context.log.warn({ execution: head.arn, code: toAwsError(error).code }, "an execution's events were not logged"),

@@ -1,8 +1,12 @@
 // Calls services for one task, as the machine's role or as the role of the task's `Credentials`.
+import { roleSession } from "../../../api-gateway/auth/principal.js";
 import { isRefusal } from "../../../api-gateway/errors.js";
+import { authorize } from "../../../api-gateway/iam/authorize.js";
+import type { Need } from "../../../api-gateway/iam/rules.js";
 import { type ActingRole, roleClient, type RoleClientClass } from "../../../api-gateway/role-clients.js";
 import { type ActionCall, callAction } from "../../../api-gateway/sdk-calls/index.js";
 import { splitArn } from "../../../common/arns.js";
+import { roleNameOf } from "../../../common/iam/roles.js";
 import { locate } from "../../../common/regions.js";
 import { digest } from "../../../crds/names.js";
 import type { StatesContext } from "../context.js";
@@ -24,6 +28,22 @@ export class Caller {
     return roleClient(this.context, this.role, Class);
   }
 
+  /** For the calls with which Stackyard waits for a job. AWS is told of its end, and needs no permission for them. */
+  unchecked(): Caller {
+    return new Caller(this.context, { ...this.role, roleArn: undefined });
+  }
+
+  /** For what is then done through `unchecked`. */
+  async authorize(need: Need): Promise<void> {
+    const { roleArn = "", sessionName, assumedBy } = this.role;
+    const principal = roleSession(this.context.location.accountId, {
+      role: { name: roleNameOf(roleArn), sessionName },
+      assumedBy,
+    });
+    const own = await this.context.forwarder.inAccount(this.context, this.context.location);
+    await patiently(this.context, () => authorize(own, principal, [need]));
+  }
+
   /** For stopping what a task that was cancelled had started. */
   detached(): Caller {
     return new Caller(detached(this.context), this.role);
@@ -38,7 +58,12 @@ export async function callerFor(
   const sessionName = digest(head.arn, 32);
   // An express execution that is run again has new tasks.
   const once = phase === "calling" && (!start.isExpress || head.mapRunArn !== undefined) ? id : undefined;
-  const own = new Caller(context, { roleArn: start.roleArn, sessionName, once });
+  const own = new Caller(context, {
+    roleArn: start.roleArn,
+    sessionName,
+    once,
+    assumedBy: { service: "states", sourceArn: start.machineArn.split(":").slice(0, 7).join(":").replace(/\/.*/, "") },
+  });
   if (roleArn === undefined) return own;
   await own
     .call({ service: "sts", action: "assumeRole", parameters: { RoleArn: roleArn, RoleSessionName: sessionName } })

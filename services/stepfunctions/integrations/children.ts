@@ -16,7 +16,15 @@ const EXPRESS = "Express";
 
 async function isExpress(caller: Caller, arn: string): Promise<boolean> {
   const StateMachineArn = arn.split(":").slice(0, 7).join(":");
-  return (await callOptimized(caller, "states", "describeStateMachine", { StateMachineArn })).output.Type === "EXPRESS";
+  await caller.authorize({
+    action: "states:StartExecution",
+    resource: StateMachineArn,
+    isPartial: StateMachineArn !== arn,
+  });
+  return (
+    (await callOptimized(caller.unchecked(), "states", "describeStateMachine", { StateMachineArn })).output.Type ===
+    "EXPRESS"
+  );
 }
 
 /** Safe to repeat, since a child without a name gets its task's id for one. */
@@ -30,7 +38,7 @@ export async function startChild(caller: Caller, task: Task): Promise<Json> {
   } catch (error) {
     if (!hasCode(error, "ExecutionAlreadyExists") || given.Name !== undefined) throw error;
     const ExecutionArn = `${machineArn.split(":").slice(0, 7).with(5, "execution").join(":")}:${task.id}`;
-    const described = await callOptimized(caller, "states", "describeExecution", { ExecutionArn });
+    const described = await callOptimized(caller.unchecked(), "states", "describeExecution", { ExecutionArn });
     return withMetadata({ ...described, output: { ExecutionArn, StartDate: described.output.StartDate ?? null } });
   }
 }
@@ -38,7 +46,7 @@ export async function startChild(caller: Caller, task: Task): Promise<Json> {
 async function awaitStandard(caller: Caller, ExecutionArn: Json): Promise<JsonObject> {
   try {
     return await until(caller.context, async () => {
-      const { output } = await callOptimized(caller, "states", "describeExecution", { ExecutionArn });
+      const { output } = await callOptimized(caller.unchecked(), "states", "describeExecution", { ExecutionArn });
       return output.Status === "RUNNING" ? undefined : output;
     });
   } finally {
@@ -53,7 +61,9 @@ async function awaitStandard(caller: Caller, ExecutionArn: Json): Promise<JsonOb
 export async function awaitChild(caller: Caller, task: Task): Promise<Json> {
   const job = asMap(task.job);
   const ended = job[EXPRESS]
-    ? without((await callOptimized(caller, "states", "startSyncExecution", task.parameters)).output, ["BillingDetails"])
+    ? without((await callOptimized(caller.unchecked(), "states", "startSyncExecution", task.parameters)).output, [
+        "BillingDetails",
+      ])
     : await awaitStandard(caller, job.ExecutionArn ?? null);
   if (ended.Status !== "SUCCEEDED") throw new StateError(TASK_FAILED, JSON.stringify(ended));
   const isParsed = (key: string): boolean => patternOf(task) === ".sync:2" && ["Input", "Output"].includes(key);

@@ -1,5 +1,5 @@
 // Does a task's work, and words its failures as Step Functions does.
-import { AwsError } from "../../../api-gateway/errors.js";
+import { AwsError, PermissionError } from "../../../api-gateway/errors.js";
 import { ServiceError } from "../../../api-gateway/sdk-calls/index.js";
 import type { Json, JsonObject } from "../../../common/json.js";
 import { isRun, optimizedService } from "../../../common/task-resources.js";
@@ -54,6 +54,9 @@ async function callResource(caller: Caller, execution: Execution, task: Task): P
 }
 
 function failureOf(task: Task, error: AwsError): Failure {
+  if (error.message.includes("is not authorized to assume the provided role"))
+    return { error: TASK_FAILED, cause: error.message };
+  if (error instanceof PermissionError) return { error: "StepFunctions.AccessDeniedException", cause: error.message };
   if (!(error instanceof ServiceError))
     return { error: error.code === "UnsupportedOperation" ? TASK_FAILED : RUNTIME, cause: error.message };
   const resource = resourceOf(task);

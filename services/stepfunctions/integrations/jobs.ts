@@ -48,7 +48,7 @@ export async function awaitJob(caller: Caller, service: string, job: JsonObject)
   const watch = own(WATCHES, service);
   if (!watch) throw new StateError(TASK_FAILED, `Stackyard cannot wait for a job of ${service}.`);
   const ended = await until(caller.context, async () => {
-    const { output } = await callOptimized(caller, service, watch.action, watch.request(job) as JsonObject);
+    const { output } = await callOptimized(caller.unchecked(), service, watch.action, watch.request(job) as JsonObject);
     const result = watch.result === undefined ? output : asMap(valueAt(output, watch.result));
     return ENDED.test(textAt(result, watch.status) ?? "FAILED") ? result : undefined;
   });

@@ -1,0 +1,64 @@
+// Keeps the policies that requests are checked against, so that a checked call costs no second call.
+//
+// Every change of a policy passes through some gateway. Before it answers, that one writes a new random stamp on the data
+// volume, and each gateway reads the stamp before it trusts what it has kept. So a change holds from the next request on.
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { LRUCache } from "lru-cache";
+import type { Namespace } from "../../kube/objects.js";
+import type { RequestContext } from "../request-context.js";
+import { unlessMissing } from "../volume.js";
+
+/** For a change that no stamp tells of: one made with kubectl, or just before a gateway crashed. */
+const KEEP_MS = 10_000;
+const LOAD_TIMEOUT_MS = 60_000;
+
+/** Roles, users and their policies, or the policies of resources. */
+export type Subject = "identities" | "resources";
+
+export type Load<T> = (context: RequestContext) => Promise<T>;
+
+export const iamFolder = (dataDir: string): string => join(dataDir, "iam");
+
+export class PolicyCache {
+  private readonly kept = new LRUCache<string, { stamp: string; value: Promise<unknown> }>({
+    max: 2000,
+    ttl: KEEP_MS,
+  });
+
+  constructor(private readonly dataDir: string) {}
+
+  async read<T>(context: RequestContext, subject: Subject, key: string, load: Load<T>): Promise<T> {
+    const { holder } = context.account;
+    if (!holder) return load(context);
+    const written = await unlessMissing(readFile(this.stampOf(holder, subject), "utf8"));
+    // Loading a saved account changes its namespace.
+    const { resourceVersion } = (context.directory.cachedHolder(context.location.accountId) ?? holder).metadata;
+    const [stamp, name] = [`${written ?? ""} ${resourceVersion}`, `${holder.metadata.uid} ${key}`];
+    const found = this.kept.get(name);
+    if (found?.stamp === stamp) return found.value as Promise<T>;
+    // Others wait for it too, so it must not end when this caller hangs up.
+    const value = load({ ...context, signal: AbortSignal.timeout(LOAD_TIMEOUT_MS) });
+    this.kept.set(name, { stamp, value });
+    value.catch(() => this.kept.peek(name)?.value === value && this.kept.delete(name));
+    return value;
+  }
+
+  async noteChange({ account: { holder }, log }: RequestContext, subject: Subject): Promise<void> {
+    if (!holder) return;
+    const path = this.stampOf(holder, subject);
+    // Over the old one, so that a full disk is no obstacle and no reader finds it empty.
+    const overwritten = writeFile(path, randomUUID(), { flag: "r+" });
+    await overwritten
+      .catch(() => mkdir(dirname(path), { recursive: true }).then(() => writeFile(path, randomUUID())))
+      .catch((error: unknown) => {
+        this.kept.clear();
+        log.warn({ err: error }, "the other gateways were not told of a changed policy");
+      });
+  }
+
+  private stampOf({ metadata }: Namespace, subject: Subject): string {
+    return join(iamFolder(this.dataDir), metadata.uid, `${subject}.stamp`);
+  }
+}
