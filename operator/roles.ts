@@ -14,8 +14,8 @@ export const SESSION_NAME = "AWSCloudFormation";
 /** What it takes to check a role. */
 export type RoleDeps = AwsAccess & Accounts;
 
-export function sessionOf(roleArn: string): Actor {
-  return { role: { name: roleNameOf(roleArn), sessionName: SESSION_NAME } };
+export function sessionOf(nameOrArn: string): Actor {
+  return { role: { name: roleNameOf(nameOrArn), sessionName: SESSION_NAME } };
 }
 
 /** A stack acts as its service role, or else as whoever started its operation. From kubectl, that is its account. */

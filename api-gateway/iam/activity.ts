@@ -20,7 +20,8 @@ interface List<Entry> {
   file: string;
   max: number;
   keyOf(entry: Entry): string;
-  merge(earlier: Entry, later: Entry): Entry;
+  /** Undefined drops both. */
+  merge(earlier: Entry | undefined, later: Entry): Entry | undefined;
 }
 
 const DENIALS: List<Denial> = {
@@ -28,23 +29,23 @@ const DENIALS: List<Denial> = {
   max: MAX_DENIALS,
   keyOf: ({ principal, action, resource, message, isEnforced }) =>
     JSON.stringify([principal, action, resource, message, isEnforced]),
-  merge: (earlier, later) => ({ ...later, count: earlier.count + later.count }),
+  merge: (earlier, later) => (later.count === 0 ? undefined : { ...later, count: (earlier?.count ?? 0) + later.count }),
 };
 
 const usesOf = (role: string): List<Use> => ({
   file: `uses-${digest(role, 32)}.json`,
   max: MAX_USES,
   keyOf: ({ action, resource }) => `${action} ${resource}`,
-  merge: (earlier) => earlier,
+  merge: (_earlier, later) => later,
 });
 
 function merged<Entry>(list: List<Entry>, entries: Entry[]): Entry[] {
   const byKey = new Map<string, Entry>();
   for (const entry of entries) {
     const key = list.keyOf(entry);
-    const earlier = byKey.get(key);
+    const kept = list.merge(byKey.get(key), entry);
     byKey.delete(key);
-    byKey.set(key, earlier ? list.merge(earlier, entry) : entry);
+    if (kept) byKey.set(key, kept);
   }
   return [...byKey.values()].slice(-list.max);
 }
@@ -54,10 +55,24 @@ export class Activity {
   private readonly waiting = new Map<string, unknown[]>();
   private readonly noted = new LRUCache<string, true>({ max: 20_000 });
 
+  private readonly early = new LRUCache<string, Denial[]>({ max: 1000, ttl: 120_000 });
+
   constructor(private readonly dataDir: string) {}
 
   noteDenial(context: Context, denial: Denial): void {
     this.add(context, DENIALS, denial);
+  }
+
+  /**
+   * For a check that a stack's work has caused. The stack tries again while it may still be making the policy, so when the
+   * same check passes, its earlier denials were none, and are taken off the list.
+   */
+  noteTry(context: Context, check: string, denials: Denial[]): void {
+    const key = `${context.account.holder?.metadata.uid ?? ""} ${check}`;
+    const gone = (this.early.get(key) ?? []).filter(({ message }) => !denials.some((one) => one.message === message));
+    for (const denial of gone) this.add(context, DENIALS, { ...denial, count: 0 });
+    if (denials.length > 0) this.early.set(key, denials);
+    else this.early.delete(key);
   }
 
   noteUse(context: Context, role: string, use: Use): void {

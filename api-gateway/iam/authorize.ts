@@ -196,7 +196,16 @@ export async function authorize(
   service?: string,
 ): Promise<void> {
   const context = "accountId" in principal ? await inAccountOf(given, principal.accountId) : given;
-  raise(context, await objectionsTo(context, principal, needs), service);
+  const objections = await objectionsTo(context, principal, needs);
+  if (given.principal.kind === "session" && !isChecked(given.principal) && isChecked(principal)) {
+    const check = JSON.stringify([principal, needs.map(policyLine)]);
+    context.iam.activity.noteTry(
+      context,
+      check,
+      objections.map(({ denial }) => denial),
+    );
+  }
+  raise(context, objections, service);
   const role = actorOf(principal)?.role;
   if (!role || iamModeOf(context) === "off") return;
   for (const need of needs) context.iam.activity.noteUse(context, role.name, policyLine(need));

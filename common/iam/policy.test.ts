@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isLike } from "./conditions.js";
+import { isLike } from "./patterns.js";
 import { allows, isEveryone } from "./policy.js";
 
 const ROOT = "arn:aws:iam::111111111111:root";
@@ -55,7 +55,7 @@ test.each<[object, boolean | "undecided"]>([
   [{ Condition: { Null: { "sts:ExternalId": false, "sts:SourceIdentity": true } } }, true],
   [{ Condition: { StringEquals: { "sts:ExternalId": "${aws:username}" } } }, "undecided"],
   [{ Condition: { StringNotEquals: { "aws:PrincipalOrgID": "o-1" } } }, "undecided"],
-  [{ Condition: { NumericLessThan: { "sts:ExternalId": 1 } } }, "undecided"],
+  [{ Condition: { NumericNear: { "sts:ExternalId": 1 } } }, "undecided"],
   [{ Condition: { StringEquals: "word" } }, "undecided"],
   [{ Action: "s3:*", Condition: { IpAddress: { "aws:SourceIp": "10.0.0.0/8" } } }, false],
 ])("a statement with %j applies: %s", (changes, applies) => {

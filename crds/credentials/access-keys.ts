@@ -95,11 +95,13 @@ export async function ensureAccessKey(client: KubeClient, namespace: string, acc
   return made ? key : ensureAccessKey(client, namespace, accountId);
 }
 
+export const isRoleKey = (labels: Record<string, string> = {}): boolean => labels[LABELS.accessKey] === ROLE_FORMAT;
+
 export const isRoleKeyId = (id: string): boolean => ROLE_KEY.test(id);
 
 export async function findRoleKey(client: KubeClient, namespace: string, id: string): Promise<RoleKey | undefined> {
   const secret = await client.get(SECRETS, namespace, secretName(id));
-  if (secret?.metadata.labels?.[LABELS.accessKey] !== ROLE_FORMAT) return undefined;
+  if (!secret || !isRoleKey(secret.metadata.labels)) return undefined;
   const { AWS_SECRET_ACCESS_KEY: secretAccessKey, [ROLE_ENTRY]: roleName } = decodeSecretData(secret.data);
   return secretAccessKey && roleName ? { accessKeyId: id, secretAccessKey, roleName } : undefined;
 }

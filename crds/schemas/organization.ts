@@ -64,7 +64,7 @@ const spec = z.object({
   creations: z.array(creation).describe("Requests for new accounts. The operator makes their namespaces."),
   invitations: z.array(invitation).describe("Invitations to existing accounts."),
   policyTypes: z.array(z.string()).describe("The policy types that are enabled."),
-  policies: z.array(policy).describe("The organization's policies. They are stored, not enforced."),
+  policies: z.array(policy).describe("The organization's policies. Only service control policies are enforced."),
   attachments: z
     .array(
       z.object({

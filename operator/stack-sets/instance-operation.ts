@@ -7,11 +7,14 @@ import type { Stack, StackRequest } from "../../crds/schemas/stack.js";
 import type { StackSet } from "../../crds/schemas/stack-set.js";
 import { withRequest } from "../../engine/lifecycle/spec.js";
 import { currentStatus, isBusy, refusalOf } from "../../engine/lifecycle/statuses.js";
+import { isServiceManaged } from "../../engine/stack-sets/checks.js";
+import { rolesOf } from "../../engine/stack-sets/roles.js";
 import type { Outcome } from "../../engine/stack-sets/run.js";
 import { type SetDefinition, type SetOperation, siteKey, type StackInstance } from "../../engine/stack-sets/state.js";
 import { stackAt } from "../cache-groups.js";
 import { readyMessageOf } from "../conditions.js";
 import type { Cached } from "../deps.js";
+import { sessionOf } from "../roles.js";
 
 export interface InstanceOperation<Deps = unknown> {
   deps: Deps;
@@ -37,13 +40,16 @@ export function belongsToSet({ set }: InstanceOperation, { metadata }: Stack): b
 
 /** The id derives from the operation, the instance and the action, so a repeat after a crash starts nothing new. */
 export function requestFor(
-  { set, operation, instance }: InstanceOperation,
+  { set, operation, instance, definition, home }: InstanceOperation,
   action: StackRequest["action"],
 ): StackRequest {
+  // A service-managed set's role is an administrator, which no account here has to make.
+  const role = isServiceManaged(definition) ? undefined : rolesOf(definition, home).ExecutionRoleName;
   return {
     id: derivedUuid(setUidOf(set), operation.id, siteKey(instance), action),
     action,
     time: new Date().toISOString(),
+    caller: role && JSON.stringify(sessionOf(role)),
   };
 }
 

@@ -49,6 +49,5 @@ export function sharedPolicy<Api>(
     delete: (context) => Promise.all(idsIn(context).map((id) => unlessGone(put(context, id)))),
     applies: [property, "PolicyDocument"],
     skips: (properties) => (textsIn(properties[property]).length > 0 ? [] : ["PolicyDocument"]),
-    limits: "Stored, not enforced.",
   });
 }

@@ -79,7 +79,7 @@ describe.concurrent("an HTTP API", () => {
     expect(await call("/other")).toMatchObject({ status: 404, json: { message: "Not Found" } });
     expect(await call("/closed")).toMatchObject({
       status: 500,
-      headers: { "x-stackyard-reason": expect.stringContaining("No permission") },
+      headers: { "x-stackyard-reason": expect.stringContaining("no resource-based policy allows") },
     });
     const preflight = await call("/orders/7", {
       method: "OPTIONS",

@@ -10,6 +10,7 @@ import { getAtt, needed, ref, ROLE_ARN } from "../contract/shared.js";
 import { execute, propose } from "../lifecycle/support.js";
 import { outputsOf, refusal } from "../support/account.js";
 import { driftOf } from "../support/drift.js";
+import { queuePolicy } from "../support/policies.js";
 import { BackendAccount } from "./backend-account.js";
 
 const PolicyDocument = { Statement: [{ Effect: "Allow", Principal: "*", Action: "*", Resource: "*" }] };
@@ -143,7 +144,11 @@ test.concurrent("a queue subscribes to a topic in another region", async () => {
   const sns = new BackendAccount({ id: account.id, region: "eu-west-1" }).client(SNS);
   const { TopicArn } = await sns.createTopic({ Name: "news" });
   const feed = { TopicArn, Region: "eu-west-1", Protocol: "sqs", Endpoint: getAtt("Inbox"), RawMessageDelivery: true };
-  const { Inbox } = await account.deploy({ Inbox: needed("SQS::Queue"), Feed: needed("SNS::Subscription", feed) });
+  const { Inbox } = await account.deploy({
+    Inbox: needed("SQS::Queue"),
+    Open: queuePolicy(["Inbox"], "sns"),
+    Feed: needed("SNS::Subscription", feed),
+  });
   await sns.publish({ TopicArn, Message: '"hello"' });
   expect(await account.receive(Inbox!, 1)).toMatchObject([{ json: "hello" }]);
   expect(await driftOf(account)).toEqual([]);

@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { EVENTS } from "../../kube/objects.js";
 import { LambdaAccount } from "../lambda/support.js";
 import { eventually } from "../support/account.js";
+import { admitting, policyText } from "../support/policies.js";
 
 export const permission = (service: string, SourceArn?: unknown, name = "Listener") => ({
   Type: "AWS::Lambda::Permission",
@@ -18,9 +19,10 @@ export class BackendAccount extends LambdaAccount {
   readonly sqs = this.client(SQS);
   private isDeployed = false;
 
-  /** Makes a queue outside any stack. */
-  async queue(QueueName: string) {
-    const { QueueUrl } = await this.sqs.createQueue({ QueueName });
+  /** Makes a queue outside any stack, which these services may send to. */
+  async queue(QueueName: string, senders = ["events", "s3", "sns"]) {
+    const Attributes = senders.length > 0 ? { Policy: policyText(admitting(...senders)) } : {};
+    const { QueueUrl } = await this.sqs.createQueue({ QueueName, Attributes });
     return { url: QueueUrl!, arn: `arn:aws:sqs:${this.region}:${this.id}:${QueueName}` };
   }
 

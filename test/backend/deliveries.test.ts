@@ -3,7 +3,8 @@ import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { SNS } from "@aws-sdk/client-sns";
 import { describe, expect, test } from "vitest";
 import { eventually } from "../support/account.js";
-import { BackendAccount } from "./backend-account.js";
+import { admitting, policyText } from "../support/policies.js";
+import { BackendAccount, permission } from "./backend-account.js";
 
 describe.concurrent("S3 notifications", () => {
   test("a template's function hears of the objects that its filter lets through", async () => {
@@ -24,6 +25,7 @@ describe.concurrent("S3 notifications", () => {
         Listener: account.inline("exports.handler = async (e) => console.log('HEARD', JSON.stringify(e));", {
           FunctionName: "listener",
         }),
+        Permission: permission("s3", "arn:aws:s3:::files"),
         Files: {
           Type: "AWS::S3::Bucket",
           Properties: { BucketName: "files", NotificationConfiguration: { LambdaConfigurations } },
@@ -95,6 +97,9 @@ describe.concurrent("S3 notifications", () => {
       await other.queue("rule"),
     ];
     const { TopicArn } = await account.client(SNS).createTopic({ Name: "files" });
+    await account
+      .client(SNS)
+      .setTopicAttributes({ TopicArn, AttributeName: "Policy", AttributeValue: policyText(admitting("s3")) });
     await account.client(SNS).subscribe({ TopicArn, Protocol: "sqs", Endpoint: viaTopic.arn });
     await account.client(EventBridge).putRule({ Name: "files", EventPattern: '{"source":["aws.s3"]}' });
     await account.client(EventBridge).putTargets({ Rule: "files", Targets: [{ Id: "queue", Arn: viaRule.arn }] });

@@ -7,6 +7,7 @@ import { mapValues } from "../../common/records.js";
 import { getAtt, needed, ref, ROLE_ARN } from "../contract/shared.js";
 import { eventually, refusal } from "../support/account.js";
 import { confirmIfAsked, startEndpoint } from "../support/endpoint.js";
+import { queuePolicy } from "../support/policies.js";
 import { BackendAccount } from "./backend-account.js";
 
 const API_KEY = {
@@ -32,7 +33,7 @@ function destinations(all: Record<string, { url: string; connection?: object; ta
     ...target,
   }));
   const Rule = needed("Events::Rule", { EventPattern: { source: ["shop"] }, Targets });
-  return { ...Object.fromEntries(parts), Rule, Dead: needed("SQS::Queue") };
+  return { ...Object.fromEntries(parts), Rule, Dead: needed("SQS::Queue"), Open: queuePolicy(["Dead"], "events") };
 }
 
 const order = (account: BackendAccount, id: string) =>
@@ -195,6 +196,7 @@ describe.concurrent("an HTTP subscription", () => {
     const account = new BackendAccount();
     const Resources = {
       Dead: needed("SQS::Queue"),
+      Open: queuePolicy(["Dead"], "sns"),
       Hook: needed("SNS::Subscription", {
         ...{ TopicArn: ref("Topic"), Protocol: "http", Endpoint: `${origin}/hook`, RawMessageDelivery: true },
         FilterPolicyScope: "MessageBody",

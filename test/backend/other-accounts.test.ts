@@ -17,6 +17,7 @@ const lengthOf = async ({ sqs }: BackendAccount, QueueUrl: string) =>
 test.concurrent("a queue's URL names its owner's queue", async () => {
   const [caller, owner, nobody] = [new BackendAccount(), new BackendAccount(), new BackendAccount()];
   const [own, theirs] = [await caller.queue("jobs"), await owner.queue("jobs")];
+  await owner.sqs.addPermission({ QueueUrl: theirs.url, Label: "l", AWSAccountIds: [caller.id], Actions: ["*"] });
   // A message that is itself a URL of a third account is only text.
   const MessageBody = own.url.replace(caller.id, nobody.id);
   await caller.sqs.sendMessage({ QueueUrl: theirs.url, MessageBody });
@@ -36,6 +37,9 @@ test.concurrent(
     const [publisher, reader] = [new BackendAccount(), new BackendAccount()];
     const [own, theirs] = [await publisher.queue("feed"), await reader.queue("feed")];
     const { TopicArn } = await publisher.client(SNS).createTopic({ Name: "news" });
+    await publisher
+      .client(SNS)
+      .addPermission({ TopicArn, Label: "l", AWSAccountId: [reader.id], ActionName: ["Subscribe", "Publish"] });
     await reader.client(SNS).subscribe({ TopicArn, Protocol: "sqs", Endpoint: theirs.arn });
     await publisher.client(SNS).publish({ TopicArn, Message: "one" });
     await reader.client(SNS).publish({ TopicArn, Message: "two" });

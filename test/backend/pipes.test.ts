@@ -10,6 +10,7 @@ import { SFN } from "@aws-sdk/client-sfn";
 import { describe, expect, test } from "vitest";
 import { getAtt, needed, ref, ROLE_ARN } from "../contract/shared.js";
 import { eventually, refusal } from "../support/account.js";
+import { queuePolicy } from "../support/policies.js";
 import { table } from "../support/templates.js";
 import { BackendAccount } from "./backend-account.js";
 
@@ -163,6 +164,7 @@ describe.concurrent("a pipe", () => {
       Table: table({ StreamSpecification: { StreamViewType: "NEW_IMAGE" } }),
       Bus: needed("Events::EventBus", { Name: "shop" }),
       Out: Queue,
+      Open: queuePolicy(["Out"], "events"),
       Rule: needed("Events::Rule", {
         EventBusName: ref("Bus"),
         EventPattern: { source: ["Pipe changes"] },
@@ -207,6 +209,7 @@ describe.concurrent("a pipe", () => {
         SqsQueueParameters: { MessageGroupId: "$.data.id", MessageDeduplicationId: "$.sequenceNumber" },
       }),
       Feed: Queue,
+      Open: queuePolicy(["Feed"], "sns"),
       Topic: needed("SNS::Topic", { Subscription: [{ Protocol: "sqs", Endpoint: getAtt("Feed") }] }),
       ToTopic: to(ref("Topic")),
       Copy: needed("Kinesis::Stream", { ShardCount: 1 }),

@@ -4,10 +4,12 @@ import { Firehose } from "@aws-sdk/client-firehose";
 import { SNS } from "@aws-sdk/client-sns";
 import { describe, expect, test } from "vitest";
 import { getAtt, needed, ref, ROLE_ARN } from "../contract/shared.js";
+import { queuePolicy } from "../support/policies.js";
 import { BackendAccount, permission } from "./backend-account.js";
 
 const Topic = needed("SNS::Topic");
 const Queue = needed("SQS::Queue");
+const Open = queuePolicy(["Queue"], "events", "sns");
 const subscription = (more = {}) =>
   needed("SNS::Subscription", { TopicArn: ref("Topic"), Protocol: "lambda", Endpoint: getAtt("Listener"), ...more });
 const order = (total: number, EventBusName?: string) => ({
@@ -65,10 +67,12 @@ describe.concurrent("a topic", () => {
   test("dead-letters what a function's policy does not let in", async () => {
     const account = new BackendAccount();
     const Subscription = subscription({ RedrivePolicy: { deadLetterTargetArn: getAtt("Queue") } });
-    const ids = await account.deploy({ Listener: account.listener(), Topic, Queue, Subscription });
+    const ids = await account.deploy({ Listener: account.listener(), Topic, Queue, Open, Subscription });
     await account.client(SNS).publish({ TopicArn: ids.Topic, Message: "lost" });
     const [letter] = await account.receive(ids.Queue!, 1);
-    expect(letter!.MessageAttributes!.ERROR_MESSAGE!.StringValue).toContain("lets sns.amazonaws.com invoke it");
+    expect(letter!.MessageAttributes!.ERROR_MESSAGE!.StringValue).toContain(
+      "sns.amazonaws.com is not authorized to perform: lambda:InvokeFunction",
+    );
   });
 
   test("carries a custom resource's request", async () => {
@@ -98,6 +102,7 @@ describe.concurrent("a rule", () => {
     const ids = await account.deploy({
       Listener: account.listener(),
       Queue,
+      Open,
       Bus: needed("Events::EventBus", { Name: "orders" }),
       Archive: needed("Events::Archive", { SourceArn: getAtt("Bus") }),
       Permission: permission("events", getAtt("Rule")),
@@ -132,6 +137,7 @@ describe.concurrent("a rule", () => {
     const account = new BackendAccount();
     const ids = await account.deploy({
       Queue,
+      Open,
       Rule: needed("Events::Rule", {
         ScheduleExpression: "cron(* * * * ? *)",
         Targets: [{ Id: "queue", Arn: getAtt("Queue") }],

@@ -1,5 +1,5 @@
 // The orders example, with the real CDK and AWS CLI, and moto behind the gateway.
-import { rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { PACKAGE_ROOT } from "../../cli/package.js";
@@ -8,6 +8,7 @@ import { Account, eventually, outputsOf } from "../support/account.js";
 import { runCdk } from "../support/cdk.js";
 import { makeTemporaryDir, startDev } from "../support/control-plane.js";
 import { expectNoDrift } from "../support/drift.js";
+import { denialsOf } from "../support/policies.js";
 
 const APP = join(PACKAGE_ROOT, "examples/cdk-orders");
 const LISTINGS = [
@@ -72,4 +73,26 @@ test("an order that is posted ends up in the table, which no other account sees"
 
   await runCdk(account, APP, ["destroy", "--force"]);
   expect(await counts(account)).toEqual([0, 0, 0, 0, 0, 0]);
+  expect(await denialsOf(account)).toEqual([]);
+});
+
+const SOURCE = readFileSync(join(APP, "app.js"), "utf8");
+const MISSING = { grantPublish: "sns:Publish", grantWriteData: "dynamodb:PutItem" };
+
+test("without any one of its grants it breaks, and the denial names the action", { timeout: 400_000 }, async () => {
+  expect(SOURCE.match(/(?<=\.)grant\w*/g)).toEqual(Object.keys(MISSING));
+  const [account, app] = [new Account({ stackyard: dev }), join(dev.stateDir, "ungranted")];
+  cpSync(APP, app, { recursive: true });
+  symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(app, "node_modules"));
+  await runCdk(account, app, ["bootstrap"]);
+  const denied: string[] = [];
+  for (const [grant, action] of Object.entries(MISSING)) {
+    writeFileSync(join(app, "app.js"), SOURCE.replace(new RegExp(`.*\\.${grant}\\(.*`), ""));
+    await runCdk(account, app, ["deploy", "--require-approval=never"]);
+    const { ApiUrl, TableName } = outputsOf(await account.describe("Orders"));
+    await fetch(`${ApiUrl}/orders`, { method: "POST", body: '{"item":"kettle"}' });
+    denied.unshift(action);
+    await eventually(async () => expect((await denialsOf(account)).map((denial) => denial.action)).toEqual(denied));
+    expect(JSON.parse(await account.aws("dynamodb", "scan", "--table-name", TableName!)).Count).toBe(0);
+  }
 });

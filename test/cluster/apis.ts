@@ -6,10 +6,14 @@ import { SFN } from "@aws-sdk/client-sfn";
 import { expect } from "vitest";
 import { needed, ref } from "../contract/shared.js";
 import { eventually } from "../support/account.js";
+import { permitted } from "../support/policies.js";
 import type { Tenant } from "../tenancy/tenant.js";
 
 export async function expectApiToStartExecutions(tenant: Tenant) {
-  const role = await tenant.role({ Service: ["apigateway.amazonaws.com", "states.amazonaws.com"] });
+  const role = await tenant.role(
+    { Service: ["apigateway.amazonaws.com", "states.amazonaws.com"] },
+    permitted("states:StartExecution"),
+  );
   const integration = {
     ...{ type: "aws_proxy", payloadFormatVersion: "1.0", credentials: role },
     integrationSubtype: "StepFunctions-StartExecution",

@@ -1,9 +1,11 @@
 import { S3 } from "@aws-sdk/client-s3";
 import { SSM } from "@aws-sdk/client-ssm";
+import { STS } from "@aws-sdk/client-sts";
 import { expect, test } from "vitest";
 import { LABELS } from "../../crds/schemas/common.js";
-import { Account, bodyOf, eventually, parameters } from "../support/account.js";
+import { Account, bodyOf, eventually, parameters, refusal } from "../support/account.js";
 import { LOGGED, PASSWORD, startFailingShop } from "../support/failing-shop.js";
+import { clientsWith, document, trusting } from "../support/policies.js";
 import { expectText, openTab, photograph, useBrowser } from "./browser.js";
 
 const openPage = useBrowser();
@@ -290,4 +292,29 @@ test("it works by keyboard alone, in either theme", async () => {
   }
   await tabTo(".node");
   await expectText(page, ".chosen", "needs nothing");
+});
+
+test("a denial is listed with what would allow it, and its text stays text", async () => {
+  const account = new Account();
+  const Role = {
+    Type: "AWS::IAM::Role",
+    Properties: { RoleName: "worker", AssumeRolePolicyDocument: document(trusting({ AWS: account.id })) },
+  };
+  await account.create("roles", { Resources: { Role } }, { Capabilities: ["CAPABILITY_NAMED_IAM"] });
+  const page = await open(account);
+  await page.getByRole("link", { name: "Denials" }).click();
+  await expectText(page, "main", "Nothing has been denied");
+  const RoleArn = `arn:aws:iam::${account.id}:role/worker`;
+  const { Credentials } = await account.client(STS).assumeRole({ RoleArn, RoleSessionName: "one" });
+  await refusal(clientsWith(account, Credentials!)(S3).getObject({ Bucket: "files", Key: "<b>bold</b>" }));
+  await expectText(
+    page,
+    ".denial",
+    "s3:GetObject",
+    "files/<b>bold</b>",
+    "No identity-based policy",
+    RoleArn,
+    '"arn:aws:s3:::files/*"',
+  );
+  await photograph(page, "denials");
 });

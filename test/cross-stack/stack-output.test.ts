@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { outputsOf, refusal } from "../support/account.js";
+import { document, trusting } from "../support/policies.js";
 import { parameter, TOPIC, Workspace } from "./support.js";
 
 const producer = (Value: string, more = {}) => ({ Resources: { Topic: TOPIC, ...more }, Outputs: { Out: { Value } } });
@@ -31,7 +32,14 @@ describe.concurrent("Fn::GetStackOutput", () => {
     const account = new Workspace();
     const other = new Workspace({ region: "eu-west-1" });
     await new Workspace({ id: account.id, region: "eu-west-1" }).create("source", producer("abroad"));
-    const Reader = { Type: "AWS::IAM::Role", Properties: { RoleName: "Reader", AssumeRolePolicyDocument: {} } };
+    const Reader = {
+      Type: "AWS::IAM::Role",
+      Properties: {
+        RoleName: "Reader",
+        AssumeRolePolicyDocument: document(trusting({ AWS: account.id })),
+        ManagedPolicyArns: ["arn:aws:iam::aws:policy/ReadOnlyAccess"],
+      },
+    };
     await other.create("source", producer("theirs", { Reader }), { Capabilities: ["CAPABILITY_NAMED_IAM"] });
     const Outputs = {
       Region: { Value: read({ Region: "eu-west-1" }) },

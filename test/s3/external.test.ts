@@ -61,7 +61,7 @@ describe("with another Stackyard as the store", async () => {
     expect((await send(front.account, "GET", "/streamed", { host: `${Bucket}.localhost` })).body).toBe("abc");
     const url = await getSignedUrl(s3, new GetObjectCommand({ Bucket, Key: "streamed" }));
     expect(await (await fetch(url)).text()).toBe("abc");
-    expect(front.output()).not.toContain('"action"');
+    expect(front.output()).toContain('"action":"PutObject"');
   });
 
   test.each([

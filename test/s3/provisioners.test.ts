@@ -200,7 +200,7 @@ test("a policy neither replaces nor deletes one that it did not put", async () =
   const policy = (Sid: string) =>
     target(undefined, {
       Bucket,
-      PolicyDocument: { Statement: [{ Sid, Effect: "Deny", Principal: "*", Action: "*", Resource: "*" }] },
+      PolicyDocument: { Statement: [{ Sid, Effect: "Deny", Principal: "*", Action: "s3:PutObject", Resource: "*" }] },
     });
   const { physicalId } = await policies.create(policy("ours"));
   await policies.create(policy("ours"));

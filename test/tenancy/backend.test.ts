@@ -6,6 +6,7 @@ import { SQS } from "@aws-sdk/client-sqs";
 import { expect, test } from "vitest";
 import { getAtt, needed, ref } from "../contract/shared.js";
 import { startEndpoint } from "../support/endpoint.js";
+import { admitting, policyText } from "../support/policies.js";
 import { newTenant } from "./support.js";
 
 test("a tenant reaches neither another's queue by its URL nor its topic by its ARN", async () => {
@@ -24,7 +25,7 @@ test("a tenant reaches neither another's queue by its URL nor its topic by its A
 
 async function queueOf(tenant: Awaited<ReturnType<typeof newTenant>>, QueueName: string) {
   const sqs = tenant.client(SQS);
-  const { QueueUrl } = await sqs.createQueue({ QueueName });
+  const { QueueUrl } = await sqs.createQueue({ QueueName, Attributes: { Policy: policyText(admitting("events")) } });
   const next = async () =>
     (await sqs.receiveMessage({ QueueUrl, WaitTimeSeconds: 20, MessageAttributeNames: ["All"] })).Messages![0]!;
   return { Arn: `arn:aws:sqs:us-east-1:${tenant.id}:${QueueName}`, next };

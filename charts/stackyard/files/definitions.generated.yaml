@@ -3366,7 +3366,7 @@ spec:
                       - name
                       - description
                       - content
-                  description: The organization's policies. They are stored, not enforced.
+                  description: The organization's policies. Only service control policies are enforced.
                 attachments:
                   type: array
                   items:

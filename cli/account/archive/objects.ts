@@ -1,6 +1,7 @@
 // Decides which of a namespace's Kubernetes objects belong to the account, and the form in which they are saved.
 import { z } from "zod";
 import { KIND_LABEL, QUEUED_IN } from "../../../api-gateway/jobs/job.js";
+import { isRoleKey } from "../../../crds/credentials/access-keys.js";
 import { RECORD_LABELS } from "../../../crds/record-labels.js";
 import { ACCOUNT_REQUESTS, CRDS, kindOf, STACKS } from "../../../crds/kinds.js";
 import { ANNOTATIONS, type Condition, LABELS } from "../../../crds/schemas/common.js";
@@ -112,7 +113,7 @@ export async function findObjects(
     const { name, labels = {}, ownerReferences = [] } = object.metadata;
     const isOutputs = ownerReferences.some((owner) => owner.kind === STACKS.kind);
     const isCore = kind === SECRETS.kind || kind === CONFIG_MAPS.kind;
-    const isOurs = !isCore || isOutputs || SECRET_LABELS.some((label) => label in labels);
+    const isOurs = !isCore || isOutputs || SECRET_LABELS.some((label) => label in labels) || isRoleKey(labels);
     const isKey = kind === SECRETS.kind && LABELS.accessKey in labels;
     const usersRole = isKey ? "key" : inputs.has(keyOfSaved({ kind, name })) ? "input" : undefined;
     const role = isOurs ? undefined : usersRole;

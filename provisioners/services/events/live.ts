@@ -82,7 +82,6 @@ const EventBus = declare(events, {
   taggedAs: ({ current }) => current.Arn,
   applies: ["Policy"],
   fixedOnAws: ["EventSourceName"],
-  limits: "Its policy is enforced only for other accounts' events.",
 });
 
 async function statementsOn(context: ApiContext<EventBridge>): Promise<JsonObject[]> {
@@ -121,7 +120,6 @@ const EventBusPolicy = declare(events, {
     ),
   applies: ["Statement", "StatementId"],
   accepts: ["EventBusName"],
-  limits: "Enforced only for other accounts' events.",
 });
 
 const Archive = declare(events, {

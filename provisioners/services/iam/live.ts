@@ -61,7 +61,6 @@ const Role = declare<IAM, WithPolicies & { RoleId?: string; AssumeRolePolicyDocu
   defaults: { Description: "", MaxSessionDuration: 3600 },
   applies: ["AssumeRolePolicyDocument", "Description", "ManagedPolicyArns", "PermissionsBoundary", "Policies"],
   note: unknownPoliciesNote,
-  limits: "Its permissions are not enforced. STS goes by the template's trust policy.",
 });
 
 const InstanceProfile = declare(iam, {

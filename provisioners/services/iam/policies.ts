@@ -11,7 +11,6 @@ import { asWritten, documentText } from "./documents.js";
 import { iam, IamIdentity, type Kind, KINDS } from "./identity.js";
 
 const MAX_VERSIONS = 5;
-const limits = "Stored, not enforced.";
 
 interface IdentityName {
   kind: Kind;
@@ -60,7 +59,6 @@ export const Policy = declare(iam, {
   delete: ({ api, properties, text }) =>
     Promise.all(identitiesIn(properties).map((identity) => identityAt(api, identity).remove(text("PolicyName")))),
   applies: ["Groups", "PolicyDocument", "Roles", "Users"],
-  limits,
 });
 
 export function inlinePolicy(kind: Kind): DeclaredType {
@@ -77,7 +75,6 @@ export function inlinePolicy(kind: Kind): DeclaredType {
     update: put,
     delete: (context) => identity(context).remove(context.resource.name),
     applies: ["PolicyDocument"],
-    limits,
   });
 }
 
@@ -157,5 +154,4 @@ export const ManagedPolicy = declare(iam, {
     UpdateDate: UpdateDate?.toISOString(),
   }),
   applies: ["Groups", "PolicyDocument", "Roles", "Users"],
-  limits,
 });

@@ -146,5 +146,4 @@ export const AccessKey = declare(iam, {
   defaults: { Status: "Active" },
   accepts: ["Serial"],
   note: () => "The gateway does not take this key as its user's or its account's.",
-  limits: "The gateway does not take the key as its user's or its account's.",
 });

@@ -69,7 +69,7 @@ const LogGroup = declare(logs, {
     ...SWITCHES.map(([name]) => name),
   ],
   note: ({ properties }) => (properties.DataProtectionPolicy ? "Its events are not audited or masked." : undefined),
-  limits: "Events do not expire. Policies are stored, not enforced.",
+  limits: "Events do not expire. Its own policies are stored, not enforced.",
 });
 
 const LogStream = declare(logs, {

@@ -1,6 +1,7 @@
 import type { Organizations, ResourcePolicySummary } from "@aws-sdk/client-organizations";
 import { allPages } from "../../../common/pages.js";
 import { textsIn } from "../../../common/values.js";
+import { SERVICE_CONTROL } from "../../../crds/organizations.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
@@ -153,7 +154,7 @@ const Policy = declare(organizations, {
   attributes: ({ current }) => ({ Arn: current.Arn }),
   defaults: { Description: "" },
   applies: ["Description", "TargetIds"],
-  note: () => "The policy is stored but not enforced.",
+  note: ({ text }) => (text("Type") === SERVICE_CONTROL ? undefined : "The policy is stored but not enforced."),
 });
 
 async function resourcePolicyOf(

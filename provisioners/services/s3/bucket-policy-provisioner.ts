@@ -10,7 +10,6 @@ import type { Provisioned, Target } from "../../provisioner.js";
 import { recordedProvisioner } from "../../recorded/provisioner.js";
 import { bucketNameProblem } from "./bucket.js";
 
-const NOTE = "The policy is not enforced, except for websites and distributions.";
 const BUCKET_WAIT_MS = 15_000;
 const BUCKET_POLL_MS = 200;
 
@@ -50,7 +49,7 @@ function checkedBucketOf(target: Target): string {
 
 /** The id and the attributes follow from the template, as a recorded resource's do. */
 async function describe(target: Target, step: "create" | "update"): Promise<Provisioned> {
-  return { ...(await recordedProvisioner(target.type)[step](target, {})), note: NOTE };
+  return { ...(await recordedProvisioner(target.type)[step](target, {})), note: undefined };
 }
 
 export const bucketPolicyProvisioner = builtIn({

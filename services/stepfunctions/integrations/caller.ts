@@ -40,8 +40,9 @@ export class Caller {
       role: { name: roleNameOf(roleArn), sessionName },
       assumedBy,
     });
+    // The task may have assumed a role of another account.
     const own = await this.context.forwarder.inAccount(this.context, this.context.location);
-    await patiently(this.context, () => authorize(own, principal, [need]));
+    await patiently(this.context, () => authorize(own, principal, [need]).then(() => true));
   }
 
   /** For stopping what a task that was cancelled had started. */

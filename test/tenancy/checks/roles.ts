@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { codeOf } from "../../s3/helpers.js";
 import { outputsOf, refusal } from "../../support/account.js";
+import { permitted } from "../../support/policies.js";
 import { PRIVATE, type Scene } from "../scene.js";
 import { parameter, showing, unique } from "../tenant.js";
 
@@ -14,7 +15,10 @@ function describing(Resource: string, Effect = "Allow") {
 export function roleChecks(scene: Scene) {
   test("a role can be assumed only if it exists and trusts the caller", async () => {
     const { owner, stranger } = scene;
-    const [open, closed] = await Promise.all([owner.role({ AWS: stranger.id }), owner.role({ AWS: owner.id })]);
+    const [open, closed] = await Promise.all([
+      owner.role({ AWS: stranger.id }, permitted("ssm:GetParameter")),
+      owner.role({ AWS: owner.id }),
+    ]);
     for (const arn of [
       closed,
       `${open}x`,
@@ -32,8 +36,11 @@ export function roleChecks(scene: Scene) {
 
   test("trust can name one role, and ask for an external id", async () => {
     const { owner, stranger } = scene;
-    const ci = await stranger.role({ AWS: stranger.id }, { Path: "/team/" });
-    const guarded = await owner.role({ AWS: ci }, { Condition: { StringEquals: { "sts:ExternalId": "word" } } });
+    const ci = await stranger.role({ AWS: stranger.id }, { Path: "/team/", ...permitted("sts:AssumeRole") });
+    const guarded = await owner.role(
+      { AWS: ci },
+      { Condition: { StringEquals: { "sts:ExternalId": "word" } }, ...permitted("ssm:GetParameter") },
+    );
     const session = await stranger.assume(ci);
     expect(await codeOf(stranger.assume(guarded, { ExternalId: "word" }))).toBe("AccessDenied");
     expect(await codeOf(session.assume(guarded))).toBe("AccessDenied");
@@ -102,7 +109,7 @@ export function roleChecks(scene: Scene) {
 
   test("a stack reads as its service role", async () => {
     const { owner, stranger } = scene;
-    const RoleARN = await stranger.role(CLOUDFORMATION);
+    const RoleARN = await stranger.role(CLOUDFORMATION, permitted("sts:AssumeRole"));
     const template = showing(output(await owner.role({ AWS: RoleARN }, READ_ONLY)));
     expect((await stranger.create(unique("reader"), template)).StackStatus).toBe("ROLLBACK_COMPLETE");
     expect(outputsOf(await stranger.create(unique("reader"), template, { RoleARN }))).toEqual({ Out: PRIVATE });

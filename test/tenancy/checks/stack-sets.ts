@@ -6,6 +6,7 @@ import { executeRefactor, PARAMETER, proposeRefactor } from "../../adoption/supp
 import { EAST, finished, instances, SERVICE_MANAGED } from "../../stack-sets/support.js";
 import { bodyOf, eventually, refusal } from "../../support/account.js";
 import { cloudControl, driftOf, set } from "../../support/drift.js";
+import { permitted } from "../../support/policies.js";
 import type { Scene } from "../scene.js";
 import { parameter, unique } from "../tenant.js";
 
@@ -17,7 +18,10 @@ export function stackSetChecks(scene: Scene) {
     const [name, ExecutionRoleName] = [unique("set"), unique("execution")];
     const selector = { StackSetName: name };
     const where = { ...selector, Accounts: [owner.id], Regions: [EAST] };
-    const AdministrationRoleARN = await stranger.role({ Service: "cloudformation.amazonaws.com" });
+    const AdministrationRoleARN = await stranger.role(
+      { Service: "cloudformation.amazonaws.com" },
+      permitted("sts:AssumeRole"),
+    );
     await stranger.cfn.createStackSet({
       ...selector,
       TemplateBody: planting(name),
@@ -42,6 +46,18 @@ export function stackSetChecks(scene: Scene) {
     await scene.expectIntact();
 
     await owner.role({ AWS: AdministrationRoleARN }, { RoleName: ExecutionRoleName } as object);
+    await finished(stranger, stranger.cfn.createStackInstances(where), selector);
+    expect((await instances(stranger, selector))[0]!.StatusReason).toContain(
+      "is not authorized to perform: ssm:PutParameter",
+    );
+    await finished(stranger, stranger.cfn.deleteStackInstances({ ...where, RetainStacks: false }), selector);
+
+    const Properties = { ...permitted("ssm:*").Policies[0], Roles: [ExecutionRoleName] };
+    await owner.create(
+      unique("policy"),
+      { Resources: { Policy: { Type: "AWS::IAM::Policy", Properties } } },
+      { Capabilities: ["CAPABILITY_IAM"] },
+    );
     await finished(stranger, stranger.cfn.createStackInstances(where), selector);
     expect(await owner.value(name)).toBe("planted");
     expect((await finished(stranger, stranger.cfn.detectStackSetDrift(selector), selector)).Status).toBe("SUCCEEDED");

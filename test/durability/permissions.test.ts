@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { SNS } from "@aws-sdk/client-sns";
+import { SQS } from "@aws-sdk/client-sqs";
+import { expect, onTestFinished, test } from "vitest";
+import { findFreePort } from "../../cli/dev/ports.js";
+import { read } from "../../console/client.js";
+import { BackendAccount } from "../backend/backend-account.js";
+import { eventually } from "../support/account.js";
+import { launch, STACKYARD_MAIN } from "../support/control-plane.js";
+import { startInstall } from "../support/install.js";
+import { allow, makeRole } from "../support/policies.js";
+
+test("a policy that is changed through one gateway holds at once at another, and denials outlast a crash", async () => {
+  const install = await startInstall({ withBackend: true });
+  onTestFinished(() => install.stop());
+  const port = String(await findFreePort(0));
+  const flags = ["--kubeconfig", install.kubeconfig, "--port", port, "--data-dir", join(install.stateDir, "data")];
+  const second = launch(process.execPath, [STACKYARD_MAIN, "gateway", ...flags], {
+    STACKYARD_BACKEND: `moto@${install.moto}`,
+  });
+  onTestFinished(async () => void (await second.stop("SIGKILL")));
+  await second.printed(/"msg":"Started"/);
+
+  const account = new BackendAccount({ stackyard: install as never });
+  const [role, queue] = [await makeRole(account), await account.queue("jobs", [])];
+  const there = new SQS({ ...(await role.assume()).config, endpoint: `http://127.0.0.1:${port}` } as never);
+  for (let round = 0; round < 10; round++) {
+    await role.may(allow("sqs:*"));
+    await there.listQueues({});
+    await role.may(allow("s3:*"));
+    await expect(there.listQueues({})).rejects.toThrow("sqs:listqueues");
+  }
+  const sns = account.client(SNS);
+  const { TopicArn } = await sns.createTopic({ Name: "news" });
+  await sns.subscribe({ TopicArn, Protocol: "sqs", Endpoint: queue.arn });
+  await sns.publish({ TopicArn, Message: "refused" });
+  const counts = async () => (await read(account.clientConfig, "denials")).denials.map(({ count }) => count).sort();
+  await eventually(async () => expect(await counts()).toEqual([1, 10]));
+
+  for (const part of ["backend", "gateway"] as const) {
+    await install.process(part).stop("SIGKILL");
+    await install.start(part);
+  }
+  expect(await counts()).toEqual([1, 10]);
+  // The backend has replayed the publish, and must have left the queue out again.
+  expect((await account.sqs.receiveMessage({ QueueUrl: queue.url })).Messages ?? []).toEqual([]);
+});
