@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 #: The revision of our patches, which the journal stores with each call. Raise it in a release that changes what a call
 #: does, and give the patch the new number as `since`. A call that was refused is then refused in its replay too.
-REVISION = 4
+REVISION = 5
 
 
 @dataclass

@@ -120,7 +120,8 @@ function resourceSide(context: RequestContext, requester: KnownRequester, need: 
   const { guard, action } = need;
   if (!guard) return undefined;
   const { policies } = guard;
-  if (ownerOf(context, need) !== context.location.accountId) return { policies, isInOtherAccount: true };
+  // A service belongs to no account.
+  if (requester.type === "AWS" && ownerOf(context, need) !== context.location.accountId) return { policies, isInOtherAccount: true };
   if (requester.type === "Service" || action.startsWith("sts:")) return { policies, isRequired: true };
   if (requester.identity) return guard;
   // The root is stopped only by an explicit deny, and a role that does not exist by nothing.

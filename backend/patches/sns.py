@@ -15,6 +15,7 @@ from moto.sqs.models import SQSBackend, sqs_backends
 
 from backend.call_context import require_context
 from backend.patches import posting
+from backend.patches.statement_ids import tolerate_missing_ids
 from backend.patches.tools import around, instead_of, is_before, put
 
 log = logging.getLogger(__name__)
@@ -124,3 +125,6 @@ def signing_key_of(backend: SNSBackend) -> rsa.RSAPrivateKey:
 @instead_of(Subscription, "private_key")
 def signing_key(subscription: Subscription) -> rsa.RSAPrivateKey:
     return signing_key_of(subscription.topic.sns_backend)
+
+
+tolerate_missing_ids(SNSBackend, SNSBackend.get_topic)

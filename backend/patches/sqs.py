@@ -7,6 +7,7 @@ from moto.sqs import models
 from moto.sqs.models import Message, Queue, SQSBackend
 
 from backend.call_context import LongPoll, require_context
+from backend.patches.statement_ids import tolerate_missing_ids
 from backend.patches.tools import around, instead_of, is_before
 
 
@@ -78,3 +79,6 @@ def with_redrive_allow_policy(
     if policy and {"All", "RedriveAllowPolicy"} & set(names or []):
         return {**attributes, "RedriveAllowPolicy": policy}
     return attributes
+
+
+tolerate_missing_ids(SQSBackend, SQSBackend.get_queue)
