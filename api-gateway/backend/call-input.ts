@@ -48,6 +48,11 @@ async function restOperation(
   return route && { name: route.name, labels: mapValues(route.path.exec(path)?.groups ?? {}, decodeURIComponent) };
 }
 
+function refuseRepeated(fields: JsonObject, document: JsonObject): void {
+  const twice = Object.keys(fields).find((name) => name in document);
+  if (twice !== undefined) throw ambiguous(twice);
+}
+
 export async function callIn(context: RequestContext, request: BackendRequest): Promise<Omit<ApiCall, "context">> {
   const { headers, method } = request;
   const [path, search] = splitOnce(request.path, "?");
@@ -56,10 +61,9 @@ export async function callIn(context: RequestContext, request: BackendRequest): 
   const query = new URLSearchParams(isForm ? `${textOf(request)}&${search}` : search);
   const fields = inputOfFields(query);
   const named = context.action.name ?? (isCbor ? path.slice(path.lastIndexOf("/") + 1) : undefined);
-  if (fields.Action !== undefined && fields.Action !== (named ?? fields.Action)) throw ambiguous("Action");
+  if (new Set([named, fields.Action].filter((one) => one !== undefined)).size > 1) throw ambiguous("Action");
   const document = isForm || isCbor ? {} : asMap(parsedIfJson(textOf(request)));
-  const twice = Object.keys(fields).find((name) => headers["x-amz-target"] && name in document);
-  if (twice !== undefined) throw ambiguous(twice);
+  if (headers["x-amz-target"]) refuseRepeated(fields, document);
   const rest = named === undefined ? await restOperation(context, request, path, query) : undefined;
   const input = { ...fields, ...document, ...rest?.labels, [PATH_MEMBER]: path, [METHOD_MEMBER]: method };
   return { name: named ?? rest?.name ?? "", input };

@@ -12,6 +12,7 @@ import { unlessRefused } from "../errors.js";
 import type { RequestContext } from "../request-context.js";
 import { denialError, denialOf, policyLine, type Refused } from "./denials.js";
 import { organizationKeys } from "./organizations.js";
+import { hasRecordedPolicy } from "./recorded-policies.js";
 import { type KnownRequester, requesterOf, serviceRequester } from "./requesters.js";
 import { type Guard, type Need, tagKeys } from "./rules.js";
 
@@ -121,7 +122,8 @@ function resourceSide(context: RequestContext, requester: KnownRequester, need: 
   if (!guard) return undefined;
   const { policies } = guard;
   // A service belongs to no account.
-  if (requester.type === "AWS" && ownerOf(context, need) !== context.location.accountId) return { policies, isInOtherAccount: true };
+  if (requester.type === "AWS" && ownerOf(context, need) !== context.location.accountId)
+    return { policies, isInOtherAccount: true };
   if (requester.type === "Service" || action.startsWith("sts:")) return { policies, isRequired: true };
   if (requester.identity) return guard;
   // The root is stopped only by an explicit deny, and a role that does not exist by nothing.
@@ -148,6 +150,8 @@ async function objectionTo(
   const refused = await refusalOf(context, requester, need);
   if (!refused) return undefined;
   const decider = refused.kind === "resource" ? await inAccountOf(context, ownerOf(context, need)) : context;
+  const isUnadmitted = requester.type === "Service" && refused.outcome === "implicitDeny" && decider === context;
+  if (isUnadmitted && (await hasRecordedPolicy(context, serviceOf(need)))) return undefined;
   const mode = iamModeOf(decider);
   return mode === "off" ? undefined : { need, denial: denialOf(requester, need, refused, mode === "enforce") };
 }

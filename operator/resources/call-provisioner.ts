@@ -165,12 +165,15 @@ export async function callProvisioner<T>(
     );
   } catch (thrown) {
     if (isConflict(thrown)) throw thrown;
-    const error = asFailure(thrown, spec.type);
-    const message = redact(error instanceof Error ? error.message : String(error), secrets);
-    if (error instanceof MissingPermission) throw new MissingPermission(message);
-    if (error instanceof ProvisioningError || error instanceof Refusal) throw new ProvisioningError(message);
-    throw isOutage(error) ? new Outage(message) : new Error(message);
+    throw masked(asFailure(thrown, spec.type), secrets);
   }
+}
+
+function masked(error: unknown, secrets: Value[]): Error {
+  const message = redact(error instanceof Error ? error.message : String(error), secrets);
+  if (error instanceof MissingPermission) return new MissingPermission(message);
+  if (error instanceof ProvisioningError || error instanceof Refusal) return new ProvisioningError(message);
+  return isOutage(error) ? new Outage(message) : new Error(message);
 }
 
 /** Validates the properties again, now that the values of the dynamic references are known. */

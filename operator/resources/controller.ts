@@ -112,6 +112,15 @@ export class ResourceControllers {
       await this.report(resource, { phase: "Waiting", reason: `Delayed by the Fault ${fault.name}.`, fault });
       return Date.parse(fault.startAt);
     }
+    return this.attempt(resource, task, fault, failures);
+  }
+
+  private async attempt(
+    resource: CloudResource,
+    task: ResourceTask,
+    fault: Injection | undefined,
+    failures: number,
+  ): Promise<number | undefined> {
     try {
       return await this.perform(resource, task, fault);
     } catch (error) {

@@ -117,7 +117,7 @@ function fieldResolverFor(query: Query, errors: object[], abort: (reason: AwsErr
   return (source, given, shared, info) => {
     const { parentType, fieldName, path } = info;
     if (!caller.principal || path.prev) return resolveField(source, given, shared, info);
-    const resource = `${definition.settings.arn ?? ""}/types/${parentType.name}/fields/${fieldName}`;
+    const resource = `${definition.settings.arn}/types/${parentType.name}/fields/${fieldName}`;
     return authorize(context, caller.principal, [{ action: "appsync:GraphQL", resource }]).then(
       () => resolveField(source, given, shared, info),
       (error: unknown) => {

@@ -23,10 +23,12 @@ export const logsAccess: AccessRules = {
   // The policies belong to the account and region, and name their groups.
   holderOf: (arn) => arn.split(":").slice(0, 6).join(":"),
   async guardOf(context) {
-    const { resourcePolicies = [] } = await (await logsClient(context)).describeResourcePolicies({});
-    return {
-      policies: resourcePolicies.map(({ policyName = "", policyDocument }) => namedPolicy(policyName, policyDocument)),
-    };
+    const logs = await logsClient(context);
+    const scopes = (["ACCOUNT", "RESOURCE"] as const).map((policyScope) =>
+      logs.describeResourcePolicies({ policyScope }),
+    );
+    const found = (await Promise.all(scopes)).flatMap(({ resourcePolicies = [] }) => resourcePolicies);
+    return { policies: found.map((one) => namedPolicy(one.policyName ?? one.resourceArn ?? "", one.policyDocument)) };
   },
-  changesPolicies: /^(Put|Delete)ResourcePolicy$/,
+  changesPolicies: /^((Put|Delete)ResourcePolicy|DeleteLogGroup)$/,
 };

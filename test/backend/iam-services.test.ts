@@ -1,4 +1,5 @@
 // What services do for an account's resources: as a role, or as themselves by a destination's policy.
+import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
 import { EventBridge } from "@aws-sdk/client-eventbridge";
 import { IAM } from "@aws-sdk/client-iam";
 import { Scheduler } from "@aws-sdk/client-scheduler";
@@ -9,7 +10,7 @@ import { SignatureV4 } from "@smithy/signature-v4";
 import { expect, test } from "vitest";
 import { getAtt, ref } from "../contract/shared.js";
 import { eventually, outputsOf, refusal } from "../support/account.js";
-import { admitting, allow, denialsOf, makeRole, policyText, queuePolicy } from "../support/policies.js";
+import { admitting, allow, denialsOf, document, makeRole, policyText, queuePolicy } from "../support/policies.js";
 import { servicePrincipal, serviceRole, trusting } from "../support/policies.js";
 import { BackendAccount, permission } from "./backend-account.js";
 
@@ -60,6 +61,48 @@ test("a rule reaches a queue and a topic only by their policies, or by its role"
   // A topic's default policy does not admit EventBridge.
   await aim({ Arn: TopicArn });
   await put(dead);
+});
+
+const writingLogs = (Resource: string) =>
+  document(allow(["logs:CreateLogStream", "logs:PutLogEvents"], Resource, { Principal: servicePrincipal("events") }));
+const ruleTo = (target: string) => ({
+  Type: "AWS::Events::Rule",
+  Properties: { EventPattern: { source: ["shop"] }, Targets: [{ Id: "1", Arn: getAtt(target, "Arn") }] },
+});
+
+test.each(["the account's", "its own"])("a rule writes to a log group by %s policy, and not without", async (kind) => {
+  const account = new BackendAccount();
+  const group = (more = {}) => ({ Type: "AWS::Logs::LogGroup", Properties: { LogGroupName: "events", ...more } });
+  await account.deploy({ Group: group(), Rule: ruleTo("Group") });
+  await account.client(EventBridge).putEvents(EVENT);
+  await deniedIn(account, { principal: "events.amazonaws.com", action: "logs:PutLogEvents" });
+
+  const policy = writingLogs("arn:aws:logs:*:*:log-group:events:*");
+  const Properties = { PolicyName: "writers", PolicyDocument: JSON.stringify(policy) };
+  const admitted =
+    kind === "its own"
+      ? { Group: group({ ResourcePolicyDocument: policy }) }
+      : { Group: group(), Policy: { Type: "AWS::Logs::ResourcePolicy", Properties } };
+  await account.deploy({ ...admitted, Rule: ruleTo("Group") });
+  await account.client(EventBridge).putEvents(EVENT);
+  await eventually(async () =>
+    expect((await account.client(CloudWatchLogs).filterLogEvents({ logGroupName: "events" })).events).toHaveLength(1),
+  );
+});
+
+test("a policy that is only recorded may admit a service", async () => {
+  const account = new BackendAccount();
+  const PolicyDocument = document(allow("lambda:InvokeFunction", "*", { Principal: servicePrincipal("events") }));
+  await account.deploy({
+    Listener: account.listener(),
+    Policy: {
+      Type: "AWS::Lambda::ResourcePolicy",
+      Properties: { ResourceArn: getAtt("Listener", "Arn"), PolicyDocument },
+    },
+    Rule: ruleTo("Listener"),
+  });
+  await account.client(EventBridge).putEvents(EVENT);
+  expect(await account.heard(1)).toMatchObject([{ source: "shop" }]);
 });
 
 test("a topic leaves out the queues that do not admit it, also in a batch", async () => {

@@ -67,7 +67,7 @@ export async function permissions() {
     const [checked, unchecked] = [await callsOfRole(dev, kube, "enforce"), await callsOfRole(dev, kube, "off")];
     for (const name of ["SendMessage", "GetParameter"] as const) {
       const took = await medians(15, { checked: checked[name], unchecked: unchecked[name] });
-      compare(`${name} as a role`, took.checked, ["with \`iam: off\`", took.unchecked], 1.1);
+      compare(`${name} as a role`, took.checked, ["with `iam: off`", took.unchecked], 1.1);
     }
   } finally {
     kube.close();

@@ -69,7 +69,7 @@ const LogGroup = declare(logs, {
     ...SWITCHES.map(([name]) => name),
   ],
   note: ({ properties }) => (properties.DataProtectionPolicy ? "Its events are not audited or masked." : undefined),
-  limits: "Events do not expire. Its own policies are stored, not enforced.",
+  limits: "Events do not expire. Its data protection and index policies are stored, and have no effect.",
 });
 
 const LogStream = declare(logs, {
@@ -151,4 +151,15 @@ const SubscriptionFilter = declare(logs, {
   limits: "It delivers to the account's own functions, and Kinesis and Firehose streams.",
 });
 
-export const logsTypes = { LogGroup, LogStream, MetricFilter, SubscriptionFilter };
+const putPolicy = ({ send }: ApiContext<CloudWatchLogs>): Promise<unknown> => send("putResourcePolicy");
+
+const ResourcePolicy = declare(logs, {
+  read: async ({ api, id }) =>
+    (await api.describeResourcePolicies({})).resourcePolicies?.find(({ policyName }) => policyName === id),
+  create: putPolicy,
+  update: putPolicy,
+  delete: ({ api, id }) => api.deleteResourcePolicy({ policyName: id }),
+  applies: ["PolicyDocument"],
+});
+
+export const logsTypes = { LogGroup, LogStream, MetricFilter, ResourcePolicy, SubscriptionFilter };

@@ -1,4 +1,5 @@
 import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
+import { allow, policyText, servicePrincipal } from "../../support/policies.js";
 import type { Case } from "../case.js";
 import { getAtt, ROLE_ARN } from "../shared.js";
 
@@ -61,6 +62,16 @@ export default [
         [{ filterPattern: '{ $.level = "error" }', metricTransformations: [{ dimensions: { Route: "$.route" } }] }],
       ],
     ],
+  },
+  {
+    type: "AWS::Logs::ResourcePolicy",
+    ref: /^writers$/,
+    observe: async ({ client }) =>
+      unlessEmpty((await client(CloudWatchLogs).describeResourcePolicies({})).resourcePolicies),
+    states: ["events", "es"].map((service) => {
+      const policyDocument = policyText(allow("logs:PutLogEvents", "*", { Principal: servicePrincipal(service) }));
+      return [{ PolicyName: "writers", PolicyDocument: policyDocument }, [{ policyName: "writers", policyDocument }]];
+    }),
   },
   {
     type: "AWS::Logs::SubscriptionFilter",
