@@ -84,20 +84,20 @@ function mentions(policy: Policy, key: string): boolean {
   return text.includes(key.toLowerCase());
 }
 
-/** The keys that take a call to find out, as far as any policy asks about them. */
-async function costlyKeys(
-  context: RequestContext,
-  { identity = [], boundary, session = [], organization = [] }: KnownRequester,
-  need: Need,
-): Promise<ConditionKeys> {
+/** The condition keys, as far as any policy asks about them. Most policies ask about none. */
+async function keysFor(context: RequestContext, requester: KnownRequester, need: Need): Promise<ConditionKeys> {
+  const { identity = [], boundary, session = [], organization = [] } = requester;
+  const policies = identity.concat(boundary ?? [], session, ...organization, need.guard?.policies ?? []);
+  const isAsked = (key: string): boolean => policies.some((policy) => mentions(policy, key));
+  if (!isAsked('"condition"') && !isAsked("${")) return {};
   const service = serviceOf(need);
   const rules = context.iam.rulesOf(service);
-  const policies = [identity, boundary ?? [], session, ...organization, need.guard?.policies ?? []].flat();
-  const isAsked = (key: string): boolean => policies.some((policy) => mentions(policy, key));
   const tags = isAsked(":ResourceTag/")
     ? await askService(context, need, (there, arn) => unlessRefused(Promise.resolve(rules.tagsOf?.(there, arn))))
     : undefined;
   return {
+    ...requester.conditionKeys(),
+    ...requestKeys(context, need),
     ...(tags && { ...tagKeys("aws:resourcetag", tags), ...tagKeys(`${service}:resourcetag`, tags) }),
     ...(need.costlyKeys && isAsked(need.costlyKeys.name) && (await unlessRefused(need.costlyKeys.read()))),
   };
@@ -133,7 +133,7 @@ function resourceSide(context: RequestContext, requester: KnownRequester, need: 
 async function refusalOf(context: RequestContext, requester: KnownRequester, need: Need): Promise<Refused | undefined> {
   // A service has only the resource's policy to go by. If there is no such resource, its call will say so.
   if (requester.type === "Service" && !need.guard) return undefined;
-  const keys = { ...requester.keys, ...requestKeys(context, need), ...(await costlyKeys(context, requester, need)) };
+  const keys = await keysFor(context, requester, need);
   const { resource = "", isPartial = resource === "", alternatives = [] } = need;
   const decideOn = (action: string): Decision =>
     decide(requester, { action, resource, isPartial, keys }, resourceSide(context, requester, need));

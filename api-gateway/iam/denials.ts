@@ -64,7 +64,7 @@ function messageOf({ shown, type }: KnownRequester, need: Need, decision: Refuse
 function allowingStatement(requester: KnownRequester, need: Need, kind: PolicyKind): JsonObject {
   const { action: Action, resource: Resource } = policyLine(need);
   if (kind !== "resource") return { Effect: "Allow", Action, Resource };
-  const [sourceArn] = requester.keys["aws:sourcearn"] ?? [];
+  const [sourceArn] = requester.conditionKeys()["aws:sourcearn"] ?? [];
   const Principal = { [requester.type]: requester.roleArn ?? requester.shown };
   if (Action.startsWith("sts:")) return { Effect: "Allow", Principal, Action };
   return {

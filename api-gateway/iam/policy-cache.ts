@@ -3,12 +3,12 @@
 // Every change of a policy passes through some gateway. Before it answers, that one writes a new random stamp on the data
 // volume, and each gateway reads the stamp before it trusts what it has kept. So a change holds from the next request on.
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Namespace } from "../../kube/objects.js";
 import type { RequestContext } from "../request-context.js";
-import { unlessMissing } from "../volume.js";
 
 /** For a change that no stamp tells of: one made with kubectl, or just before a gateway crashed. */
 const KEEP_MS = 10_000;
@@ -21,6 +21,9 @@ export type Load<T> = (context: RequestContext) => Promise<T>;
 
 export const iamFolder = (dataDir: string): string => join(dataDir, "iam");
 
+/** Not on the thread pool, whose four round trips would cost more than the whole decision. */
+const readStamp = (path: string): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
+
 export class PolicyCache {
   private readonly kept = new LRUCache<string, { stamp: string; value: Promise<unknown> }>({
     max: 2000,
@@ -32,10 +35,10 @@ export class PolicyCache {
   async read<T>(context: RequestContext, subject: Subject, key: string, load: Load<T>): Promise<T> {
     const { holder } = context.account;
     if (!holder) return load(context);
-    const written = await unlessMissing(readFile(this.stampOf(holder, subject), "utf8"));
+    const written = readStamp(this.stampOf(holder, subject));
     // Loading a saved account changes its namespace.
     const { resourceVersion } = (context.directory.cachedHolder(context.location.accountId) ?? holder).metadata;
-    const [stamp, name] = [`${written ?? ""} ${resourceVersion}`, `${holder.metadata.uid} ${key}`];
+    const [stamp, name] = [`${written} ${resourceVersion}`, `${holder.metadata.uid} ${key}`];
     const found = this.kept.get(name);
     if (found?.stamp === stamp) return found.value as Promise<T>;
     // Others wait for it too, so it must not end when this caller hangs up.

@@ -14,7 +14,7 @@ import { tagKeys } from "./rules.js";
 export interface KnownRequester extends Requester {
   /** As a denial names it. */
   shown: string;
-  keys: ConditionKeys;
+  conditionKeys(): ConditionKeys;
   /** For a session of a role that exists. */
   role?: Identity;
 }
@@ -38,7 +38,7 @@ export function serviceRequester({ location }: RequestContext, service: string, 
   };
   // CloudWatch Logs may be told to admit a rule's events under the name of its own delivery service.
   if (service === "events") names.push("delivery.logs.amazonaws.com");
-  return { type: "Service", shown, names, accountNames: [], identity: [], keys };
+  return { type: "Service", shown, names, accountNames: [], identity: [], conditionKeys: () => keys };
 }
 
 async function sessionPolicies(context: RequestContext, actor: Partial<Session>): Promise<Policy[] | undefined> {
@@ -103,13 +103,13 @@ export async function requesterOf(context: RequestContext, principal: Principal)
     session: await sessionPolicies(context, actor),
     organization: serviceControlPolicies(organization, accountId),
     role: role && found,
-    keys: {
+    conditionKeys: () => ({
       "aws:principalaccount": [accountId],
       "aws:principalisawsservice": ["false"],
       ...Object.fromEntries(["arn", "account", "owner"].map((key) => [`aws:source${key}`, []])),
       ...organizationKeys("principal", organization, accountId),
       ...identityKeys(actor, found, root),
       ...sessionKeys(actor),
-    },
+    }),
   };
 }

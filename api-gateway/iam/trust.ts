@@ -35,7 +35,7 @@ export async function requireCertainAdmission(
     // A trust policy has no Resource.
     resource: need.action.startsWith("sts:") ? undefined : need.resource,
     principal: { type, names: [...names, roleArn, ...accountNames] },
-    keys: { ...requester.keys, ...requestKeys(context, need) },
+    keys: { ...requester.conditionKeys(), ...requestKeys(context, need) },
   };
   if (allows([{ Statement: guard?.policies.flatMap(({ statements = [] }) => statements) ?? [] }], access)) return;
   raise(context, [{ need, denial: denialOf(requester, need, { outcome: "implicitDeny", kind: "resource" }, true) }]);

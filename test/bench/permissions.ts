@@ -1,4 +1,5 @@
 // The same calls as the same role, in an account that checks permissions and in one that does not.
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { SQS } from "@aws-sdk/client-sqs";
 import { IAM } from "@aws-sdk/client-iam";
@@ -10,7 +11,8 @@ import { makeTemporaryDir, type Stackyard, startDev } from "../support/control-p
 import { compare, medians, seconds } from "./report.js";
 import { newAccountId } from "./work.js";
 
-const CALLS = 200;
+// Short turns, so that both accounts meet the same changes in the machine's speed.
+const CALLS = 20;
 
 const perCall = (call: () => Promise<unknown>) => async () =>
   (await seconds(async () => {
@@ -38,10 +40,9 @@ async function callsOfRole({ endpoint }: Stackyard, kube: KubeClient, mode: stri
   });
   const own = {
     Action: ["sqs:SendMessage", "ssm:GetParameter"],
-    Resource: ["arn:aws:sqs:*:*:jobs", "arn:aws:ssm:*:*:parameter/*"],
+    Resource: ["arn:aws:sqs:*:*:jobs-*", "arn:aws:ssm:*:*:parameter/*"],
   };
   await iam.putRolePolicy({ RoleName, PolicyName: "own", PolicyDocument: text(own) });
-  const { QueueUrl } = await new SQS(root).createQueue({ QueueName: "jobs" });
   await new SSM(root).putParameter({ Name: "setting", Type: "String", Value: "1" });
   const namespace = (await kube.get(NAMESPACES, "", `account-${id}`))!;
   namespace.metadata.annotations = { ...namespace.metadata.annotations, "stackyard.dev/iam": mode };
@@ -55,7 +56,13 @@ async function callsOfRole({ endpoint }: Stackyard, kube: KubeClient, mode: stri
   };
   const [sqs, ssm] = [new SQS(session), new SSM(session)];
   return {
-    SendMessage: perCall(() => sqs.sendMessage({ QueueUrl, MessageBody: "job" })),
+    // moto slows as a queue fills, which would hide the cost of the check.
+    async SendMessage() {
+      const { QueueUrl } = await new SQS(root).createQueue({ QueueName: `jobs-${randomUUID()}` });
+      const send = () => sqs.sendMessage({ QueueUrl, MessageBody: "job" });
+      await send();
+      return perCall(send)();
+    },
     GetParameter: perCall(() => ssm.getParameter({ Name: "setting" })),
   };
 }
@@ -66,7 +73,7 @@ export async function permissions() {
   try {
     const [checked, unchecked] = [await callsOfRole(dev, kube, "enforce"), await callsOfRole(dev, kube, "off")];
     for (const name of ["SendMessage", "GetParameter"] as const) {
-      const took = await medians(15, { checked: checked[name], unchecked: unchecked[name] });
+      const took = await medians(150, { checked: checked[name], unchecked: unchecked[name] });
       compare(`${name} as a role`, took.checked, ["with `iam: off`", took.unchecked], 1.1);
     }
   } finally {
