@@ -5,7 +5,6 @@ import type { GetSecretValueResponse } from "@aws-sdk/client-secrets-manager";
 import type { Organization } from "../crds/schemas/organization.js";
 import type { AccountContext, InstallContext, StoreContext, WorkContext } from "./context.js";
 import { unsupported } from "./errors.js";
-import type { RequestContext } from "./request-context.js";
 import type { QuotaContext } from "./storage/quota.js";
 
 export interface ObjectAddress {
@@ -106,15 +105,11 @@ export interface InternalProgram {
   timeoutSeconds: number;
 }
 
-/** Lambda. */
-export interface FunctionsPort {
+/** Lambda. `Whole` is the RequestContext, which holds the ports: what checks a permission needs all of it. */
+export interface FunctionsPort<Whole> {
   exists(context: AccountContext, name: string): Promise<boolean>;
   /** Throws an AwsError if the handler did not run. `signal` stops the waiting, and not the function. */
-  invoke(
-    context: RequestContext,
-    call: FunctionCall,
-    signal: AbortSignal,
-  ): Promise<{ payload: string; failed: boolean }>;
+  invoke(context: Whole, call: FunctionCall, signal: AbortSignal): Promise<{ payload: string; failed: boolean }>;
   /** Like `invoke`, where the account's functions run. Lambda's API does not show the program. */
   runInternal(
     context: FunctionsContext,
@@ -122,7 +117,7 @@ export interface FunctionsPort {
     payload: string,
   ): Promise<{ payload: string; failed: boolean }>;
   /** Resolves once the event is stored. */
-  invokeLater(context: RequestContext & FunctionsContext, call: FunctionCall): Promise<void>;
+  invokeLater(context: Whole & FunctionsContext, call: FunctionCall): Promise<void>;
   /** Oldest first. Undefined if nothing was ever logged to the group. */
   readLog(context: FunctionsContext, group: string): Promise<FunctionLogEvent[] | undefined>;
   /** Undefined if no function has logged to the group. */
@@ -134,13 +129,13 @@ export interface FunctionsPort {
   /** False if nothing was ever logged to the group. */
   deleteLog(context: FunctionsContext, group: string, options: { keepForFailures: boolean }): Promise<boolean>;
   /** Throws unless the function exists, and the sender may invoke it. */
-  checkSender(context: RequestContext, nameOrArn: string, sender: Sender): Promise<void>;
+  checkSender(context: Whole, nameOrArn: string, sender: Sender): Promise<void>;
   /** The `node_modules` of the whole SDK, which is installed on first use. Undefined if it cannot be had. */
   sdkModules(): Promise<string | undefined>;
 }
 
-export interface Ports {
-  functions?: FunctionsPort;
+export interface Ports<Whole = never> {
+  functions?: FunctionsPort<Whole>;
   logFilters?: LogFiltersPort;
   objects?: ObjectsPort;
   organizations?: OrganizationsPort;
@@ -148,11 +143,14 @@ export interface Ports {
   secrets?: SecretsPort;
 }
 
-export interface PortsContext {
-  ports: Ports;
+export interface PortsContext<Whole = never> {
+  ports: Ports<Whole>;
 }
 
-export function portOf<Name extends keyof Ports>({ ports }: PortsContext, name: Name): NonNullable<Ports[Name]> {
+export function portOf<Whole, Name extends keyof Ports>(
+  { ports }: PortsContext<Whole>,
+  name: Name,
+): NonNullable<Ports<Whole>[Name]> {
   const port = ports[name];
   if (!port) throw unsupported(`this call without a service that provides ${name}`);
   return port;

@@ -18,9 +18,16 @@ import type { StorageQuota } from "./storage/quota.js";
 
 /** All the parts of a context. It is for handlers, interceptors and jobs, and for whatever calls a backend. */
 export interface RequestContext
-  extends StoreContext, WorkContext, InstallContext, CallerContext, PortsContext, RestoreContext, UrlContext {
+  extends
+    StoreContext,
+    WorkContext,
+    InstallContext,
+    CallerContext,
+    PortsContext<RequestContext>,
+    RestoreContext,
+    UrlContext {
   forwarder: BackendAccess;
-  iam: IamState;
+  iam: IamState<RequestContext>;
   quota: StorageQuota;
   peers: Peers;
   /** Checks an upload whose chunks are signed, in `sigv4` mode. */

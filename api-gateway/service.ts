@@ -11,7 +11,7 @@ import type { BackendRequest } from "./backend/messages.js";
 import type { OwnBackend } from "./backend/own-backend.js";
 import type { InstallContext } from "./context.js";
 import type { Handler, SendError } from "./handler.js";
-import type { AccessRules } from "./iam/rules.js";
+import type { AccessRules } from "./iam/calls.js";
 import type { JobKind } from "./jobs/job.js";
 import type { Ports } from "./ports.js";
 import type { RequestContext } from "./request-context.js";
@@ -25,7 +25,7 @@ export interface Service {
   /** URLs outside AWS's APIs, such as a function's. They come before authentication, and call `next` for other paths. */
   routes?(host: RouteHost): RequestHandler;
   jobKinds?: JobKind<unknown>[];
-  ports?: Ports;
+  ports?: Ports<RequestContext>;
   files?: AccountFiles;
   /** Background work, from when the gateway listens until `stopping`. It must not reject. */
   maintain?(stopping: AbortSignal, directory: AccountDirectory, host: RouteHost): Promise<void>;

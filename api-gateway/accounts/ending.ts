@@ -21,7 +21,7 @@ interface Cleanup {
   ownBackend: OwnBackend | undefined;
   services: Service[];
   quota: StorageQuota;
-  iam: IamState;
+  iam: IamState<unknown>;
 }
 
 /** Runs until `stopping`. */

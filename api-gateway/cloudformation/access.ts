@@ -5,8 +5,8 @@ import { own } from "../../common/records.js";
 import type { Location } from "../../common/regions.js";
 import { asMap, textAt } from "../../common/values.js";
 import { permissionsFor, type ResourceChange } from "../../provisioners/registry/permissions.js";
-import { actionNamed } from "../iam/calls.js";
-import type { AccessRules, Need } from "../iam/rules.js";
+import { type AccessRules, actionNamed } from "../iam/calls.js";
+import type { Need } from "../iam/rules.js";
 
 const CLOUD_CONTROL: Record<string, ResourceChange["action"]> = {
   CreateResource: "Create",

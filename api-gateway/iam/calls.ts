@@ -5,7 +5,10 @@ import { own } from "../../common/records.js";
 import { findIamAction } from "../../provisioners/registry/iam-catalogue.js";
 import type { RequestContext } from "../request-context.js";
 import { authorize, iamModeOf, isChecked } from "./authorize.js";
-import { type ApiCall, type Need, requestTagKeys, tagsIn } from "./rules.js";
+import { type Call, type Need, requestTagKeys, type Rules, tagsIn } from "./rules.js";
+
+export type AccessRules = Rules<RequestContext>;
+export type ApiCall = Call<RequestContext>;
 
 /** The services whose actions have another prefix than their signing name. */
 const PREFIXES: Record<string, string> = {

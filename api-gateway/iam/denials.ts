@@ -33,7 +33,7 @@ export function denialError(service: string, message: string): PermissionError {
 }
 
 /** The resource as a policy would name it. */
-export function resourceShown({ resource = "", isPartial }: Need): string {
+function resourceShown({ resource = "", isPartial }: Need): string {
   return isPartial || resource === "" ? `${resource}*` : resource;
 }
 

@@ -8,7 +8,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Namespace } from "../../kube/objects.js";
-import type { RequestContext } from "../request-context.js";
+import type { AccountContext, InstallContext, WorkContext } from "../context.js";
 
 /** For a change that no stamp tells of: one made with kubectl, or just before a gateway crashed. */
 const KEEP_MS = 10_000;
@@ -17,7 +17,7 @@ const LOAD_TIMEOUT_MS = 60_000;
 /** Roles, users and their policies, or the policies of resources. */
 export type Subject = "identities" | "resources";
 
-export type Load<T> = (context: RequestContext) => Promise<T>;
+type Context = AccountContext & InstallContext & WorkContext;
 
 export const iamFolder = (dataDir: string): string => join(dataDir, "iam");
 
@@ -32,7 +32,12 @@ export class PolicyCache {
 
   constructor(private readonly dataDir: string) {}
 
-  async read<T>(context: RequestContext, subject: Subject, key: string, load: Load<T>): Promise<T> {
+  async read<Own extends Context, T>(
+    context: Own,
+    subject: Subject,
+    key: string,
+    load: (context: Own) => Promise<T>,
+  ): Promise<T> {
     const { holder } = context.account;
     if (!holder) return load(context);
     const written = readStamp(this.stampOf(holder, subject));
@@ -48,7 +53,7 @@ export class PolicyCache {
     return value;
   }
 
-  async noteChange({ account: { holder }, log }: RequestContext, subject: Subject): Promise<void> {
+  async noteChange({ account: { holder }, log }: Context, subject: Subject): Promise<void> {
     if (!holder) return;
     const path = this.stampOf(holder, subject);
     // Over the old one, so that a full disk is no obstacle and no reader finds it empty.

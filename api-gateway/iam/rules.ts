@@ -5,7 +5,6 @@ import type { Permission } from "../../common/iam/permissions.js";
 import { namedPolicy, type Policy } from "../../common/iam/policy.js";
 import type { Json, JsonObject } from "../../common/json.js";
 import { asMap, asText } from "../../common/values.js";
-import type { RequestContext } from "../request-context.js";
 
 /** One permission that a call needs. */
 export interface Need extends Permission {
@@ -24,23 +23,24 @@ export interface Guard {
   isRequired?: boolean;
 }
 
-export interface ApiCall {
+export interface Call<Context> {
   /** The operation, such as `SendMessageBatch`. */
   name: string;
   /** A built-in service's input is as its SDK has it, and a forwarded one's as it was sent. */
   input: JsonObject;
-  context: RequestContext;
+  context: Context;
 }
 
-export interface AccessRules {
+/** `Context` is the RequestContext, which holds the rules. */
+export interface Rules<Context> {
   /** Undefined where the default holds. */
-  needs?(call: ApiCall): Need[] | undefined | Promise<Need[] | undefined>;
+  needs?(call: Call<Context>): Need[] | undefined | Promise<Need[] | undefined>;
   /** Undefined if there is no such resource. The context is in the resource's account and region. */
-  guardOf?(context: RequestContext, arn: string): Promise<Guard | undefined>;
+  guardOf?(context: Context, arn: string): Promise<Guard | undefined>;
   /** The ARN to give `guardOf` and `tagsOf`, for a resource that is a part of another, as an object is. */
   holderOf?(arn: string): string;
   /** For `aws:ResourceTag`. It is asked only if a policy has that key. */
-  tagsOf?(context: RequestContext, arn: string): Promise<Record<string, string> | undefined>;
+  tagsOf?(context: Context, arn: string): Promise<Record<string, string> | undefined>;
   /** The operations after which `guardOf`, or what `needs` has remembered, may be out of date. */
   changesPolicies?: RegExp;
   /** The SDK's package, for a forwarded REST API, whose requests do not name their operation. */

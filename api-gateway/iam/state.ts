@@ -9,9 +9,9 @@ import type { KubeClient } from "../../kube/client.js";
 import { Activity } from "./activity.js";
 import { PolicyCache } from "./policy-cache.js";
 import { RecordedRoles } from "./recorded-roles.js";
-import type { AccessRules } from "./rules.js";
+import type { Rules } from "./rules.js";
 
-export class IamState {
+export class IamState<Context> {
   readonly cache: PolicyCache;
   readonly activity: Activity;
   readonly recordedRoles: RecordedRoles;
@@ -20,7 +20,7 @@ export class IamState {
   constructor(
     { client, log, dataDir }: { client: KubeClient; log: Logger; dataDir: string },
     /** By the prefix of the service's actions. */
-    private readonly rules: Record<string, AccessRules>,
+    private readonly rules: Record<string, Rules<Context>>,
   ) {
     this.cache = new PolicyCache(dataDir);
     this.activity = new Activity(dataDir);
@@ -37,7 +37,7 @@ export class IamState {
     this.recordedRoles.stop();
   }
 
-  rulesOf(service: string): AccessRules {
+  rulesOf(service: string): Rules<Context> {
     return own(this.rules, service) ?? {};
   }
 

@@ -42,7 +42,7 @@ export async function showDenials(options: IamOptions, signal: AbortSignal): Pro
 }
 
 /** One statement for each set of resources. A resource that a wider one covers is left out. */
-export function policyFor(uses: Use[]): object {
+function policyFor(uses: Use[]): object {
   const statements = new Map<string, { Effect: "Allow"; Action: string[]; Resource: string[] }>();
   for (const action of [...new Set(uses.map((use) => use.action))].sort()) {
     const all = uses.flatMap((use) => (use.action === action ? use.resource : [])).sort();

@@ -7,7 +7,7 @@ import { textOf, valuesOf, type Verdict } from "./patterns.js";
 
 type Comparison = (wanted: Pattern, actual: string) => boolean;
 
-export function entriesOf(value: Json | undefined): [string, Json][] | undefined {
+function entriesOf(value: Json | undefined): [string, Json][] | undefined {
   return isJsonObject(value) ? Object.entries(value) : undefined;
 }
 

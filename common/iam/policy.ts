@@ -58,7 +58,7 @@ export function isEveryone(principal: Json | undefined): boolean {
   return [principal, objectOf(principal).AWS].flat().includes("*");
 }
 
-export function coversAction(statement: JsonObject, action: string): Verdict {
+function coversAction(statement: JsonObject, action: string): Verdict {
   const wanted = action.toLowerCase();
   const compare = wanted.endsWith(":") ? isStartLike : isLike;
   return element(statement, "Action", (listed) =>

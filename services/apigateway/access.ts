@@ -1,6 +1,6 @@
 import { METHOD_MEMBER } from "../../api-gateway/backend/call-input.js";
 import { PATH_MEMBER } from "../../api-gateway/backend/owners.js";
-import type { AccessRules } from "../../api-gateway/iam/rules.js";
+import type { AccessRules } from "../../api-gateway/iam/calls.js";
 import { textAt } from "../../common/values.js";
 
 /** The calls that define APIs are authorized by their method and their path. */

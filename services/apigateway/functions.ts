@@ -1,6 +1,7 @@
 // Invokes the function of an integration or an authorizer.
 import { AwsError } from "../../api-gateway/errors.js";
 import { type FunctionsPort, portOf } from "../../api-gateway/ports.js";
+import type { RequestContext } from "../../api-gateway/request-context.js";
 import { checkedRole } from "./aws-call.js";
 import { misconfigured, timedOut } from "./errors.js";
 import { type AtStage, withStageVariables } from "./request.js";
@@ -21,7 +22,7 @@ export async function invoke(
   { context, variables }: AtStage,
   { uri = "", role, sourceArns, timeoutMs = 29_000, isAsync }: FunctionTarget,
   event: object | string,
-): ReturnType<FunctionsPort["invoke"]> {
+): ReturnType<FunctionsPort<RequestContext>["invoke"]> {
   const roleArn = role ? await checkedRole(context, role) : undefined;
   const asked = role ? sourceArns.slice(0, roleArn ? 1 : 0) : sourceArns;
   const call = {

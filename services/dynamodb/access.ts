@@ -1,7 +1,7 @@
 import type { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { backendClient } from "../../api-gateway/backend/own-calls.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, type ApiCall, guardFrom, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed, type ApiCall } from "../../api-gateway/iam/calls.js";
+import { guardFrom, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { regionalArn } from "../../common/arns.js";
 import type { ConditionKeys } from "../../common/iam/patterns.js";

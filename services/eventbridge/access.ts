@@ -1,8 +1,8 @@
 import { rewordingDenial } from "../../api-gateway/errors.js";
 import type { Interceptor } from "../../api-gateway/backend/interceptors.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
 import { unknownPolicy } from "../../api-gateway/iam/identity.js";
-import { type AccessRules, given, type Guard, guardFrom, type Need } from "../../api-gateway/iam/rules.js";
+import { given, type Guard, guardFrom, type Need } from "../../api-gateway/iam/rules.js";
 import { authorizeServiceRole } from "../../api-gateway/iam/trust.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { regionalArn, splitArn } from "../../common/arns.js";

@@ -1,6 +1,5 @@
 // Firehose is in the backend, except for deliveries to S3.
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import type { AccessRules } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
 import type { Service } from "../../api-gateway/service.js";
 import { regionalArn } from "../../common/arns.js";
 import { textAt } from "../../common/values.js";

@@ -1,8 +1,8 @@
 // IAM is in the backend. The gateway reads its policies to check requests, and so serves the simulations itself.
 import type { Interceptor } from "../../api-gateway/backend/interceptors.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
+import { type AccessRules, actionNamed, type ApiCall } from "../../api-gateway/iam/calls.js";
 import { findIdentity } from "../../api-gateway/iam/identities.js";
-import { type AccessRules, type ApiCall, given } from "../../api-gateway/iam/rules.js";
+import { given } from "../../api-gateway/iam/rules.js";
 import type { Service } from "../../api-gateway/service.js";
 import { textAt } from "../../common/values.js";
 

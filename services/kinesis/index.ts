@@ -1,7 +1,7 @@
 // Kinesis is in the backend. The gateway only knows what its calls need.
 import { backendClient } from "../../api-gateway/backend/own-calls.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, guardFrom } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { guardFrom } from "../../api-gateway/iam/rules.js";
 import type { Service } from "../../api-gateway/service.js";
 import { regionalArn } from "../../common/arns.js";
 import { textAt } from "../../common/values.js";

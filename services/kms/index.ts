@@ -2,8 +2,8 @@
 import type { GrantListEntry, KMS } from "@aws-sdk/client-kms";
 import { backendClient } from "../../api-gateway/backend/own-calls.js";
 import { unlessRefused } from "../../api-gateway/errors.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, given, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { given, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import type { Service } from "../../api-gateway/service.js";
 import { namedPolicy, type Policy } from "../../common/iam/policy.js";

@@ -1,8 +1,8 @@
 // What Lambda's calls need, and what a function's own policy allows.
 import { isRefusal, rewordingDenial, unlessRefused } from "../../api-gateway/errors.js";
 import { authorize, objectionsTo } from "../../api-gateway/iam/authorize.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, type Guard, guardFrom, tagsIn } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { type Guard, guardFrom, tagsIn } from "../../api-gateway/iam/rules.js";
 import { authorizeSending, principalOfSender } from "../../api-gateway/iam/senders.js";
 import { authorizeServiceRole } from "../../api-gateway/iam/trust.js";
 import type { Sender } from "../../api-gateway/ports.js";

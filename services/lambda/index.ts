@@ -3,6 +3,7 @@
 import { onFirstUse } from "../../api-gateway/handler.js";
 import type { JobKind } from "../../api-gateway/jobs/job.js";
 import type { FunctionsPort } from "../../api-gateway/ports.js";
+import type { RequestContext } from "../../api-gateway/request-context.js";
 import { sendRestJsonError } from "../../api-gateway/protocols/rest-json/handler.js";
 import type { Service, ServiceOptions } from "../../api-gateway/service.js";
 import { checkSenders, lambdaAccess } from "./access.js";
@@ -23,7 +24,7 @@ import type { Runtimes } from "./runtimes.js";
 import { polling } from "./sources/polling.js";
 import { prepareStoredRuntimes } from "./stored-runtimes.js";
 
-function functionsPort(state: LambdaState): FunctionsPort {
+function functionsPort(state: LambdaState): FunctionsPort<RequestContext> {
   return {
     exists: async (context, name) => (await functions(context).find(name)) !== undefined,
     async invoke(context, { nameOrArn, payload, senders = [] }, signal) {

@@ -1,5 +1,4 @@
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import type { AccessRules } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
 import { regionalArn } from "../../common/arns.js";
 import { namedPolicy } from "../../common/iam/policy.js";
 import { textAt } from "../../common/values.js";

@@ -1,6 +1,6 @@
 // What S3's operations need. Many have another name than their action.
-import { actionNamed, serveAuthorized } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, given, guardFrom, type Need } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed, serveAuthorized } from "../../api-gateway/iam/calls.js";
+import { given, guardFrom, type Need } from "../../api-gateway/iam/rules.js";
 import type { ObjectAddress } from "../../api-gateway/ports.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import type { ConditionKeys } from "../../common/iam/patterns.js";

@@ -1,5 +1,5 @@
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, given, guardFrom, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { given, guardFrom, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { regionalArn } from "../../common/arns.js";
 import { textAt } from "../../common/values.js";

@@ -1,5 +1,5 @@
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, given, guardFrom, tagsIn } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { given, guardFrom, tagsIn } from "../../api-gateway/iam/rules.js";
 import { textAt } from "../../common/values.js";
 import { snsClient, topicAt } from "./attributes.js";
 

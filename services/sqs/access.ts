@@ -1,8 +1,8 @@
 import type { SQS } from "@aws-sdk/client-sqs";
 import { backendClient } from "../../api-gateway/backend/own-calls.js";
 import { PATH_MEMBER } from "../../api-gateway/backend/owners.js";
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, guardFrom } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { guardFrom } from "../../api-gateway/iam/rules.js";
 import type { RequestContext } from "../../api-gateway/request-context.js";
 import { regionalArn, splitArn } from "../../common/arns.js";
 import type { JsonObject } from "../../common/json.js";

@@ -1,5 +1,5 @@
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import { type AccessRules, type Need, tagsIn } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
+import { type Need, tagsIn } from "../../api-gateway/iam/rules.js";
 import type { Location } from "../../common/regions.js";
 import { textAt, textsIn } from "../../common/values.js";
 import { asPath, parameterArn, withoutArn } from "./names.js";

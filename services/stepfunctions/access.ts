@@ -1,5 +1,4 @@
-import { actionNamed } from "../../api-gateway/iam/calls.js";
-import type { AccessRules } from "../../api-gateway/iam/rules.js";
+import { type AccessRules, actionNamed } from "../../api-gateway/iam/calls.js";
 import { textAt } from "../../common/values.js";
 import { kindOf, statesArn } from "./arns.js";
 
