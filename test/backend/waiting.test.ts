@@ -22,7 +22,10 @@ const proxy = createServer((incoming, outgoing) => {
   const { method, url: path, headers } = incoming;
   const sent = request(moto.url, { method, path, headers }, async (answer) => {
     const status = statuses.get(String(headers["x-moto-account-id"]));
-    const body = (await text(answer)).replace(/(?<=<DBInstanceStatus>)[^<]*/g, (real) => status ?? real);
+    // moto is stopped at the end, maybe in the middle of an answer.
+    const given = await text(answer).catch(() => undefined);
+    if (given === undefined) return void outgoing.destroy();
+    const body = given.replace(/(?<=<DBInstanceStatus>)[^<]*/g, (real) => status ?? real);
     outgoing.writeHead(answer.statusCode!, { ...answer.headers, "content-length": Buffer.byteLength(body) }).end(body);
   });
   incoming.pipe(sent.on("error", () => outgoing.destroy()));

@@ -18,7 +18,9 @@ import { clientsWith } from "../support/policies.js";
 
 type Loose = ReturnType<typeof JSON.parse>;
 
-test("a task gets its role's key, the gateway's own URLs, and S3 at an IP address that is kept current", async ({ account }) => {
+test("a task gets its role's key, the gateway's own URLs, and S3 at an IP address that is kept current", async ({
+  account,
+}) => {
   const { namespace, kube: client, id: accountId } = await account.open();
   const values = yaml.load(readFileSync("charts/stackyard/values.yaml", "utf8")) as Loose;
   const workloads = { ...values.workloads, clusterDomain: "cluster.local", pod: {} };
@@ -30,7 +32,10 @@ test("a task gets its role's key, the gateway's own URLs, and S3 at an IP addres
     { Name: "app", Image: "any", Environment: [{ Name: "QUEUE", Value: `${publicUrl}/${accountId}/orders` }] },
     { Name: "other", Image: "any", Environment: [{ Name: "AWS_ENDPOINT_URL", Value: "http://other" }] },
   ];
-  const lookUp = async () => ({ properties: { ContainerDefinitions: containers, TaskRoleArn: `arn:aws:iam::${accountId}:role/path/app` }, attributes: {} });
+  const lookUp = async () => ({
+    properties: { ContainerDefinitions: containers, TaskRoleArn: `arn:aws:iam::${accountId}:role/path/app` },
+    attributes: {},
+  });
   const target = targetFor("AWS::ECS::Service", { TaskDefinition: "app:1" }, { accountId, namespace, lookUp });
   await provisionerFor(target.type, context.connection).create(target);
 

@@ -1,5 +1,6 @@
 // The three ways in which CDK apps come to have custom resources.
 import { App, CfnOutput, CustomResource, Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import { Code, Function as LambdaFunction, Runtime } from "aws-cdk-lib/aws-lambda";
 import { Bucket } from "aws-cdk-lib/aws-s3";
 import { AwsCustomResource, AwsCustomResourcePolicy, PhysicalResourceId, Provider } from "aws-cdk-lib/custom-resources";
@@ -29,9 +30,12 @@ const handlerFor = (name) =>
     code: Code.fromAsset("handlers"),
     timeout: Duration.seconds(60),
   });
+const isCompleteHandler = handlerFor("isComplete");
+const polls = stack.formatArn({ service: "ssm", resource: "parameter/polls/*" });
+isCompleteHandler.addToRolePolicy(new PolicyStatement({ actions: ["ssm:PutParameter"], resources: [polls] }));
 const { serviceToken } = new Provider(stack, "Provider", {
   onEventHandler: handlerFor("onEvent"),
-  isCompleteHandler: handlerFor("isComplete"),
+  isCompleteHandler,
   queryInterval: Duration.seconds(1),
   totalTimeout: Duration.seconds(4),
 });
