@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { findIamAction } from "./iam-catalogue.js";
+import { IRREGULAR_ACTIONS } from "./irregular-actions.js";
 import { typeNames } from "./load.js";
 import { permissionsFor } from "./permissions.js";
 
@@ -20,6 +21,10 @@ test.each([
   ["IAM::Policy", "iam:PutRolePolicy", "iam:DeleteRolePolicy"],
   ["StepFunctions::StateMachine", "states:CreateStateMachine", "states:DeleteStateMachine"],
   ["Cognito::UserPool", "cognito-idp:CreateUserPool", "cognito-idp:DeleteUserPool"],
+  ["Cognito::IdentityPool", "cognito-identity:CreateIdentityPool", "cognito-identity:DeleteIdentityPool"],
+  ["ECR::Repository", "ecr:CreateRepository", "ecr:DeleteRepository"],
+  ["WAFv2::WebACL", "wafv2:CreateWebACL", "wafv2:DeleteWebACL"],
+  ["EC2::VPCGatewayAttachment", "ec2:AttachInternetGateway", "ec2:DetachInternetGateway"],
   ["KinesisFirehose::DeliveryStream", "firehose:CreateDeliveryStream", "firehose:DeleteDeliveryStream"],
   ["ApiGatewayV2::Api", "apigateway:POST", "apigateway:DELETE"],
   ["CloudFormation::Stack", "cloudformation:CreateStack", "cloudformation:DeleteStack"],
@@ -29,6 +34,13 @@ test.each([
   const actionOf = (action: "Create" | "Delete") =>
     permissionsFor({ type: `AWS::${type}`, action, properties: { Roles: ["app"] } })[0]?.action;
   expect([actionOf("Create"), actionOf("Delete")]).toEqual(expected);
+});
+
+test.each(Object.entries(IRREGULAR_ACTIONS))("%s is asked for its irregular actions", (type, names) => {
+  for (const [index, action] of (["Create", "Update", "Delete"] as const).entries()) {
+    const [asked] = permissionsFor({ type: `AWS::${type}`, action, properties: { Changed: 1 }, previous: {} });
+    if (names[index]) expect(asked?.action.split(":")[1]).toBe(names[index]);
+  }
 });
 
 test("every action that is asked for is one of IAM's", () => {

@@ -6,6 +6,7 @@ import type { JsonObject } from "../../common/json.js";
 import { keysOf, own } from "../../common/records.js";
 import { textAt } from "../../common/values.js";
 import { findIamAction, iamActionsOf } from "./iam-catalogue.js";
+import { IRREGULAR_ACTIONS } from "./irregular-actions.js";
 import { loadSchema } from "./load.js";
 import { shortName } from "./schema.js";
 
@@ -18,38 +19,6 @@ export interface ResourceChange {
   /** If its actions are on its own ARN, and that is known. */
   arn?: string;
 }
-
-/** Where the actions are not named after the type. An empty one follows the rule. */
-const IRREGULAR: Record<string, [create: string, update: string, remove: string]> = {
-  "CloudWatch::Alarm": ["PutMetricAlarm", "PutMetricAlarm", "DeleteAlarms"],
-  "CloudWatch::CompositeAlarm": ["", "", "DeleteAlarms"],
-  "CloudWatch::Dashboard": ["", "", "DeleteDashboards"],
-  "CertificateManager::Certificate": ["RequestCertificate", "", ""],
-  "DynamoDB::GlobalTable": ["CreateTable", "", "DeleteTable"],
-  "EC2::EIP": ["AllocateAddress", "", "ReleaseAddress"],
-  "EC2::Instance": ["RunInstances", "", "TerminateInstances"],
-  "EC2::SecurityGroupEgress": ["AuthorizeSecurityGroupEgress", "", "RevokeSecurityGroupEgress"],
-  "EC2::SecurityGroupIngress": ["AuthorizeSecurityGroupIngress", "", "RevokeSecurityGroupIngress"],
-  "EC2::SubnetRouteTableAssociation": ["AssociateRouteTable", "", "DisassociateRouteTable"],
-  "Events::EventBusPolicy": ["PutPermission", "", "RemovePermission"],
-  "IAM::ManagedPolicy": ["CreatePolicy", "", "DeletePolicy"],
-  "IAM::UserToGroupAddition": ["AddUserToGroup", "", "RemoveUserFromGroup"],
-  "KMS::Key": ["", "", "ScheduleKeyDeletion"],
-  "Lambda::EventInvokeConfig": ["PutFunctionEventInvokeConfig", "", "DeleteFunctionEventInvokeConfig"],
-  "Lambda::LayerVersion": ["PublishLayerVersion", "", ""],
-  "Lambda::Permission": ["AddPermission", "", "RemovePermission"],
-  "Lambda::Url": ["CreateFunctionUrlConfig", "", "DeleteFunctionUrlConfig"],
-  "Lambda::Version": ["PublishVersion", "", "DeleteFunction"],
-  "Route53::RecordSet": ["ChangeResourceRecordSets", "ChangeResourceRecordSets", "ChangeResourceRecordSets"],
-  "Route53::RecordSetGroup": ["ChangeResourceRecordSets", "ChangeResourceRecordSets", "ChangeResourceRecordSets"],
-  "SNS::Subscription": ["Subscribe", "SetSubscriptionAttributes", "Unsubscribe"],
-  "SNS::Topic": ["", "SetTopicAttributes", ""],
-  "SNS::TopicPolicy": ["SetTopicAttributes", "SetTopicAttributes", "SetTopicAttributes"],
-  "SQS::Queue": ["", "SetQueueAttributes", ""],
-  "SQS::QueuePolicy": ["SetQueueAttributes", "SetQueueAttributes", "SetQueueAttributes"],
-  "SSM::Parameter": ["", "PutParameter", ""],
-  "StepFunctions::StateMachineVersion": ["PublishStateMachineVersion", "", ""],
-};
 
 /** These change by calls of their own, also in a type whose other properties have one action. */
 const SET_APART = ["Tags", "Subscription", "DataProtectionPolicy"];
@@ -70,6 +39,10 @@ function ofInlinePolicy({ action, properties }: ResourceChange): string[] {
   return kinds.map((kind) => `iam:${action === "Delete" ? "Delete" : "Put"}${kind}Policy`);
 }
 
+function ofGatewayAttachment({ action, properties }: ResourceChange): string[] {
+  return [`ec2:${action === "Delete" ? "Detach" : "Attach"}${properties.VpnGatewayId ? "Vpn" : "Internet"}Gateway`];
+}
+
 /** An update may take any of its service's actions that change something. The likeliest comes first. */
 function ofUpdate(service: string, name: string, likeliest: string[]): string[] {
   const makers = [`Create${name}`, `Delete${name}`].map((one) => one.toLowerCase());
@@ -84,10 +57,11 @@ function ofUpdate(service: string, name: string, likeliest: string[]): string[] 
 function actionsFor(change: ResourceChange, service: string): string[] {
   const { type, action } = change;
   if (type === "AWS::IAM::Policy") return ofInlinePolicy(change);
+  if (type === "AWS::EC2::VPCGatewayAttachment") return ofGatewayAttachment(change);
   if (service === "apigateway") return METHODS[action].map((method) => `${service}:${method}`);
-  const irregular = own(IRREGULAR, type.replace(/^AWS::/, ""))?.[Object.keys(VERBS).indexOf(action)];
+  const irregular = own(IRREGULAR_ACTIONS, type.replace(/^AWS::/, ""))?.[Object.keys(VERBS).indexOf(action)];
   const isSetApart = action === "Update" && (changedIn(change)?.every((key) => SET_APART.includes(key)) ?? true);
-  if (irregular && !isSetApart) return [`${service}:${irregular}`];
+  if (irregular && !isSetApart) return [findIamAction(service, irregular) ?? []].flat();
   const name = shortName(type);
   const names = [...(irregular ? [irregular] : []), ...VERBS[action].map((verb) => verb + name)];
   const known = names.flatMap((one) => findIamAction(service, one) ?? []);
@@ -100,13 +74,21 @@ function ofCustomResource({ properties }: ResourceChange): Permission[] {
   return [{ action: resource.includes(":sns:") ? "sns:Publish" : "lambda:InvokeFunction", resource }];
 }
 
+/** The prefixes that a type's actions may have. One of CloudFormation's services can be several of IAM's. */
+function servicesOf(type: string): string[] {
+  if (type.startsWith("AWS::ApiGateway")) return ["apigateway"];
+  if (type.startsWith("AWS::Cognito::UserPool")) return ["cognito-idp"];
+  const [named, inArns] = [type.split("::")[1]?.toLowerCase() ?? "", loadSchema(type)?.arnService];
+  return inArns === undefined ? [] : [...new Set([...(iamActionsOf(named).size > 0 ? [named] : []), inArns])];
+}
+
 export function permissionsFor(change: ResourceChange): Permission[] {
   const { type, properties, arn } = change;
   if (type.startsWith("Custom::") || type === "AWS::CloudFormation::CustomResource") return ofCustomResource(change);
-  const service = type.startsWith("AWS::ApiGateway") ? "apigateway" : loadSchema(type)?.arnService;
-  const changed = changedIn(change);
+  const [services, changed] = [servicesOf(type), changedIn(change)];
+  const [service] = services;
   if (service === undefined || changed?.length === 0) return [];
-  const [action, ...alternatives] = actionsFor(change, service);
+  const [action, ...alternatives] = services.flatMap((one) => actionsFor(change, one));
   const given = Object.entries(properties).filter(
     ([key]) => change.action !== "Delete" && (changed?.includes(key) ?? true),
   );

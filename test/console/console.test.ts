@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { LABELS } from "../../crds/schemas/common.js";
 import { Account, bodyOf, eventually, parameters, refusal } from "../support/account.js";
 import { LOGGED, PASSWORD, startFailingShop } from "../support/failing-shop.js";
-import { clientsWith, document, trusting } from "../support/policies.js";
+import { clientsWith, document as policy, trusting } from "../support/policies.js";
 import { expectText, openTab, photograph, useBrowser } from "./browser.js";
 
 const openPage = useBrowser();
@@ -298,7 +298,7 @@ test("a denial is listed with what would allow it, and its text stays text", asy
   const account = new Account();
   const Role = {
     Type: "AWS::IAM::Role",
-    Properties: { RoleName: "worker", AssumeRolePolicyDocument: document(trusting({ AWS: account.id })) },
+    Properties: { RoleName: "worker", AssumeRolePolicyDocument: policy(trusting({ AWS: account.id })) },
   };
   await account.create("roles", { Resources: { Role } }, { Capabilities: ["CAPABILITY_NAMED_IAM"] });
   const page = await open(account);

@@ -20,6 +20,7 @@ import { queueNames } from "../support/backend-data.js";
 import { discardCluster, restoreBackup, takeBackup } from "../support/backup.js";
 import { makeTemporaryDir, startDev } from "../support/control-plane.js";
 import { driftOf } from "../support/drift.js";
+import { denialsOf, setIamMode } from "../support/policies.js";
 import { ACCOUNT_ID, app, BUCKET, child, declared, parameter, PASSWORD } from "./state-sample-templates.js";
 
 const SAMPLES = join(import.meta.dirname, "samples");
@@ -98,9 +99,15 @@ describe.for(CASES)("$sample, restored: $isRestored", ({ sample, isRestored }) =
     expect(await driftOf(account, "app")).toEqual([]);
   });
 
-  test("its topic, queue and function are still wired together", async () => {
+  // Its role and its queue have no policies, so it takes the changelog's upgrade step.
+  test("its topic, queue and function are still wired together, and audit lists what they lack", async () => {
+    await setIamMode(account, "audit");
     await account.client(SNS).publish({ TopicArn: (await ids()).Topic, Message: "still here" });
     await eventually(async () => expect(JSON.parse((await ssmValues()).polled).Message).toBe("still here"));
+    await eventually(async () => {
+      const lacking = (await denialsOf(account)).filter(({ isEnforced }) => !isEnforced).map(({ action }) => action);
+      expect(lacking).toEqual(expect.arrayContaining(["sqs:SendMessage", "sqs:ReceiveMessage", "ssm:PutParameter"]));
+    });
   });
 
   test("an operation that was under way finishes", async () => {

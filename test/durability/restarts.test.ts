@@ -18,6 +18,7 @@ import { eventually, outputsOf } from "../support/account.js";
 import { confirmIfAsked, startEndpoint } from "../support/endpoint.js";
 import { idsIn, putItem, queueNames, seedByHand } from "../support/backend-data.js";
 import { motoLog, motoPid, restartMoto } from "../support/moto.js";
+import { admitting, policyText } from "../support/policies.js";
 import { table } from "../support/templates.js";
 import { backendFolders, type Site, stackyard, startSite } from "./support.js";
 
@@ -96,7 +97,7 @@ test("a confirmation and an archive outlive the backend", async ({ onTestFinishe
   });
   const account = new BackendAccount({ stackyard: site });
   const [sns, events] = [account.client(SNS), account.client(EventBridge)];
-  const { TopicArn } = await sns.createTopic({ Name: "news" });
+  const { TopicArn } = await sns.createTopic({ Name: "news", Attributes: { Policy: policyText(admitting("events")) } });
   await sns.subscribe({ TopicArn, Protocol: "http", Endpoint: origin });
   await got("/", 1);
   const Arn = `arn:aws:events:us-east-1:${account.id}:event-bus/default`;

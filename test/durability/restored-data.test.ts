@@ -26,6 +26,7 @@ import { Account, bodyOf, eventually } from "../support/account.js";
 import { idsIn, putItem, queueNames } from "../support/backend-data.js";
 import { type BackedUp, discardCluster, restoreBackup, takeBackup } from "../support/backup.js";
 import { makeTemporaryDir } from "../support/control-plane.js";
+import { setIamMode } from "../support/policies.js";
 import { table } from "../support/templates.js";
 import { Tenant } from "../tenancy/tenant.js";
 import { ACCOUNT_ID, BUCKET, child } from "./state-sample-templates.js";
@@ -100,6 +101,8 @@ describe("in open mode, beginning with a released state directory", () => {
     site = await startSite({ stateDir });
     app = new BackendAccount({ id: DEFAULT_ACCOUNT_ID, stackyard: site });
     released = new LambdaAccount({ id: ACCOUNT_ID, stackyard: site });
+    // Its role and its queue have no policies, so it takes the changelog's upgrade step.
+    await setIamMode(released, "audit");
     releasedTopic = (await released.resources("app")).Topic!.PhysicalResourceId!;
     admin = new Account({ stackyard: site });
 
