@@ -7,8 +7,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
+import { digest } from "../../crds/names.js";
 import type { Namespace } from "../../kube/objects.js";
 import type { AccountContext, InstallContext, WorkContext } from "../context.js";
+import { readJson, replaceJson } from "../volume.js";
 
 /** For a change that no stamp tells of: one made with kubectl, or just before a gateway crashed. */
 const KEEP_MS = 10_000;
@@ -23,6 +25,26 @@ export const iamFolder = (dataDir: string): string => join(dataDir, "iam");
 
 /** Not on the thread pool, whose four round trips would cost more than the whole decision. */
 const readStamp = (path: string): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
+
+/** Keeps a copy on the volume, so that a role can use the built-in services while the backend that holds it is down. */
+async function withCopy<T>(
+  { log }: Context,
+  { path, stamp, isWritten }: { path: string; stamp: string; isWritten: boolean },
+  loading: Promise<T>,
+): Promise<T> {
+  try {
+    const value = await loading;
+    if (value !== undefined && !isWritten)
+      replaceJson(path, { stamp, value }, dirname(path)).catch((error: unknown) => {
+        log.warn({ err: error }, "no copy of an identity's policies was kept");
+      });
+    return value;
+  } catch (error) {
+    const copy = await readJson<{ stamp: string; value: T }>(path);
+    if (copy?.stamp !== stamp) throw error;
+    return copy.value;
+  }
+}
 
 export class PolicyCache {
   private readonly kept = new LRUCache<string, { stamp: string; value: Promise<unknown> }>({
@@ -44,10 +66,13 @@ export class PolicyCache {
     // Loading a saved account changes its namespace.
     const { resourceVersion } = (context.directory.cachedHolder(context.location.accountId) ?? holder).metadata;
     const [stamp, name] = [`${written} ${resourceVersion}`, `${holder.metadata.uid} ${key}`];
-    const found = this.kept.get(name);
-    if (found?.stamp === stamp) return found.value as Promise<T>;
+    const found = this.kept.peek(name, { allowStale: true });
+    if (found?.stamp === stamp && this.kept.get(name)) return found.value as Promise<T>;
     // Others wait for it too, so it must not end when this caller hangs up.
-    const value = load({ ...context, signal: AbortSignal.timeout(LOAD_TIMEOUT_MS) });
+    const loading = load({ ...context, signal: AbortSignal.timeout(LOAD_TIMEOUT_MS) });
+    const path = join(iamFolder(this.dataDir), holder.metadata.uid, `known-${digest(key, 32)}.json`);
+    const copy = { path, stamp, isWritten: found?.stamp === stamp };
+    const value = subject === "identities" ? withCopy(context, copy, loading) : loading;
     this.kept.set(name, { stamp, value });
     value.catch(() => this.kept.peek(name)?.value === value && this.kept.delete(name));
     return value;

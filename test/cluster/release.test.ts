@@ -9,6 +9,7 @@ import { eventually, outputsOf } from "../support/account.js";
 import { createTable, idsIn, putItem } from "../support/backend-data.js";
 import { runCdk } from "../support/cdk.js";
 import { chain, untilDelayed } from "../support/chains.js";
+import { permitted } from "../support/policies.js";
 import { describeBoundaries } from "../tenancy/boundaries.js";
 import { Tenant } from "../tenancy/tenant.js";
 import { expectApiToStartExecutions } from "./apis.js";
@@ -133,7 +134,7 @@ test("a stack's update finishes though the leader is killed in the middle of it"
 test("helm upgrade to a new image replaces the pods and the CRDs, and keeps stacks, data and sessions", async () => {
   await putItem(red, await createTable(red.client(DynamoDB)), "kept");
   await site.tagImage("next");
-  const session = await red.assume(await red.role({ AWS: red.id }));
+  const session = await red.assume(await red.role({ AWS: red.id }, permitted("cloudformation:DescribeStacks")));
   const next = join(stackyard.stateDir, "next-chart");
   cpSync(site.CHART, next, { recursive: true });
   const definitions = join(next, "files/definitions.generated.yaml");
@@ -188,7 +189,7 @@ test("an account is backed up", async () => {
 
 test("helm uninstall leaves no pod and no stuck namespace, and the next install finds everything", async () => {
   await report(red);
-  const session = await red.assume(await red.role({ AWS: red.id }));
+  const session = await red.assume(await red.role({ AWS: red.id }, permitted("cloudformation:DescribeStacks")));
   await helm("uninstall", RELEASE, "--wait");
   await kubectl("delete", "namespace", blue.namespace, "--wait=false");
   await eventually(async () => expect(await kube.list(PODS)).toEqual([]), 60_000);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { S3 } from "@aws-sdk/client-s3";
 import { SNS } from "@aws-sdk/client-sns";
 import { SQS } from "@aws-sdk/client-sqs";
 import { expect, onTestFinished, test } from "vitest";
@@ -44,4 +45,28 @@ test("a policy that is changed through one gateway holds at once at another, and
   expect(await counts()).toEqual([1, 10]);
   // The backend has replayed the publish, and must have left the queue out again.
   expect((await account.sqs.receiveMessage({ QueueUrl: queue.url })).Messages ?? []).toEqual([]);
+});
+
+test("a role uses the built-in services by its policies while the backend is down, also through a new gateway", async () => {
+  const install = await startInstall({ withBackend: true });
+  onTestFinished(() => install.stop());
+  const account = new BackendAccount({ stackyard: install as never });
+  const [role, changed] = [await makeRole(account), await makeRole(account, "changed")];
+  const clientOf = async (one: typeof role) => new S3({ ...(await one.assume()).config, maxAttempts: 1 } as never);
+  await changed.may(allow("s3:*"));
+  const [s3, outdated] = [await clientOf(role), await clientOf(changed)];
+  await outdated.listBuckets({});
+  await changed.may(allow("sqs:*"));
+  await role.may(allow("s3:ListAllMyBuckets"));
+  await s3.listBuckets({});
+
+  await install.process("backend").stop("SIGKILL");
+  await install.process("gateway").stop();
+  await install.start("gateway");
+  await Promise.all([
+    s3.listBuckets({}),
+    expect(s3.createBucket({ Bucket: "more" })).rejects.toMatchObject({ name: "AccessDenied" }),
+    // What is known of this one is from before its policy changed.
+    expect(outdated.listBuckets({})).rejects.toMatchObject({ name: "ServiceUnavailable" }),
+  ]);
 });
