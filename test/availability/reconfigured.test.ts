@@ -19,6 +19,7 @@ import { EAST, finished, instances } from "../stack-sets/support.js";
 import { eventually, parameters, refusal } from "../support/account.js";
 import { chain, untilDelayed } from "../support/chains.js";
 import { launch, launchStackyard } from "../support/control-plane.js";
+import { allow, serviceRole } from "../support/policies.js";
 import { parameter, Tenant } from "../tenancy/tenant.js";
 import { openSite } from "./site.js";
 
@@ -115,8 +116,11 @@ test("operations that began in open mode finish in sigv4 mode, whichever part is
   const s3 = first.client(S3);
   await s3.createBucket({ Bucket: "templates" });
   await s3.putObject({ Bucket: "templates", Key: "child", Body: chain(1) });
+  const role = serviceRole("lambda", allow("ssm:PutParameter"));
   const resources = {
-    Handler: handler(),
+    // In sigv4 mode, a function's role must exist.
+    Role: { ...role, Properties: { ...role.Properties, RoleName: "handler" } },
+    Handler: { ...handler(), DependsOn: "Role" },
     Early: seed({ IgnoreOn: "Create" }),
     Between: { ...parameter("between", "made"), DependsOn: "Early" },
     Handle: { Type: "AWS::CloudFormation::WaitConditionHandle" },
@@ -128,7 +132,7 @@ test("operations that began in open mode finish in sigv4 mode, whichever part is
       Properties: { TemplateURL: "https://templates.s3.amazonaws.com/child" },
     },
   };
-  await startCreate(first, template(resources), { RoleARN });
+  await startCreate(first, template(resources), { RoleARN, Capabilities: ["CAPABILITY_NAMED_IAM"] });
   await expectToDeploy(first.namespace, "resting", { roleARN: RoleARN });
   const release = await hold(second, { logicalId: "Link0" });
   const set = { StackSetName: "spread" };
