@@ -8,7 +8,7 @@ import type { Denial, Use } from "../console/views.js";
 import type { AccountContext, WorkContext } from "../context.js";
 import { namesIn, readJson, removeTree, replaceJson } from "../volume.js";
 import { exclusively } from "../volume-lock.js";
-import { iamFolder } from "./policy-cache.js";
+import { accountFolder, iamFolder } from "./policy-cache.js";
 
 const MAX_DENIALS = 200;
 const MAX_USES = 2000;
@@ -99,7 +99,7 @@ export class Activity {
   }
 
   private folderOf({ account: { holder } }: AccountContext): string | undefined {
-    return holder && join(iamFolder(this.dataDir), holder.metadata.uid);
+    return holder && accountFolder(this.dataDir, holder);
   }
 
   private async read<Entry>(context: AccountContext, { file }: List<Entry>): Promise<Entry[]> {

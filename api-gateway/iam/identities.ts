@@ -10,6 +10,8 @@ import { iamClient, readIdentity, readManagedPolicy } from "./backend-identities
 import { cataloguedPolicy, type Identity, type IdentityKind, isAwsManaged, unknownPolicy } from "./identity.js";
 import { managedPolicyAmong, openRecorded, roleAmong } from "./recorded-roles.js";
 
+const COPIED = { isCopied: true };
+
 const hasBackend = ({ backends }: RequestContext): boolean => backendFor(backends, "iam") !== undefined;
 
 async function readRole(context: RequestContext, namespace: string, name: string): Promise<Identity | undefined> {
@@ -45,14 +47,24 @@ export async function findIdentity(
   if (namespace === undefined) return undefined;
   if (!hasBackend(context))
     return kind === "Role" ? roleAmong(context, await iam.recordedRoles.of(context, namespace), name) : undefined;
-  return iam.cache.read(context, "identities", `${location.partition} ${kind} ${name}`, async (own) =>
-    kind === "Role" ? readRole(own, namespace, name) : readIdentity(await iamClient(own), kind, name),
+  return iam.cache.read(
+    context,
+    "identities",
+    `${location.partition} ${kind} ${name}`,
+    async (own) => (kind === "Role" ? readRole(own, namespace, name) : readIdentity(await iamClient(own), kind, name)),
+    COPIED,
   );
 }
 
 export async function findManagedPolicy(context: RequestContext, arn: string): Promise<Policy> {
   const { iam, account } = context;
   if (hasBackend(context))
-    return iam.cache.read(context, "identities", arn, async (own) => readManagedPolicy(await iamClient(own), arn));
+    return iam.cache.read(
+      context,
+      "identities",
+      arn,
+      async (own) => readManagedPolicy(await iamClient(own), arn),
+      COPIED,
+    );
   return managedPolicyAmong(account.namespace ? await iam.recordedRoles.of(context, account.namespace) : [], arn);
 }

@@ -23,6 +23,9 @@ type Context = AccountContext & InstallContext & WorkContext;
 
 export const iamFolder = (dataDir: string): string => join(dataDir, "iam");
 
+export const accountFolder = (dataDir: string, holder: Namespace): string =>
+  join(iamFolder(dataDir), holder.metadata.uid);
+
 /** Not on the thread pool, whose four round trips would cost more than the whole decision. */
 const readStamp = (path: string): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
@@ -59,6 +62,8 @@ export class PolicyCache {
     subject: Subject,
     key: string,
     load: (context: Own) => Promise<T>,
+    /** Never for a value that holds a secret, since the copy is plain text. */
+    { isCopied = false } = {},
   ): Promise<T> {
     const { holder } = context.account;
     if (!holder) return load(context);
@@ -70,9 +75,8 @@ export class PolicyCache {
     if (found?.stamp === stamp && this.kept.get(name)) return found.value as Promise<T>;
     // Others wait for it too, so it must not end when this caller hangs up.
     const loading = load({ ...context, signal: AbortSignal.timeout(LOAD_TIMEOUT_MS) });
-    const path = join(iamFolder(this.dataDir), holder.metadata.uid, `known-${digest(key, 32)}.json`);
-    const copy = { path, stamp, isWritten: found?.stamp === stamp };
-    const value = subject === "identities" ? withCopy(context, copy, loading) : loading;
+    const path = join(accountFolder(this.dataDir, holder), `known-${digest(key, 32)}.json`);
+    const value = isCopied ? withCopy(context, { path, stamp, isWritten: found?.stamp === stamp }, loading) : loading;
     this.kept.set(name, { stamp, value });
     value.catch(() => this.kept.peek(name)?.value === value && this.kept.delete(name));
     return value;
@@ -91,7 +95,7 @@ export class PolicyCache {
       });
   }
 
-  private stampOf({ metadata }: Namespace, subject: Subject): string {
-    return join(iamFolder(this.dataDir), metadata.uid, `${subject}.stamp`);
+  private stampOf(holder: Namespace, subject: Subject): string {
+    return join(accountFolder(this.dataDir, holder), `${subject}.stamp`);
   }
 }

@@ -1,4 +1,6 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { IAM } from "@aws-sdk/client-iam";
 import { S3 } from "@aws-sdk/client-s3";
 import { SNS } from "@aws-sdk/client-sns";
 import { SQS } from "@aws-sdk/client-sqs";
@@ -9,7 +11,7 @@ import { BackendAccount } from "../backend/backend-account.js";
 import { eventually } from "../support/account.js";
 import { launch, STACKYARD_MAIN } from "../support/control-plane.js";
 import { startInstall } from "../support/install.js";
-import { allow, makeRole } from "../support/policies.js";
+import { allow, clientsWith, makeRole } from "../support/policies.js";
 
 test("a policy that is changed through one gateway holds at once at another, and denials outlast a crash", async () => {
   const install = await startInstall({ withBackend: true });
@@ -58,10 +60,20 @@ test("a role uses the built-in services by its policies while the backend is dow
   await outdated.listBuckets({});
   await changed.may(allow("sqs:*"));
   await role.may(allow("s3:ListAllMyBuckets"));
+  const iam = account.client(IAM);
+  await iam.createUser({ UserName: "dev" });
+  const { AccessKey } = await iam.createAccessKey({ UserName: "dev" });
+  await expect(clientsWith(account, AccessKey!)(S3).listBuckets({})).rejects.toMatchObject({ name: "AccessDenied" });
   await s3.listBuckets({});
 
   await install.process("backend").stop("SIGKILL");
   await install.process("gateway").stop();
+  // Only policies are copied to the volume. A key's record can hold its secret.
+  const folder = join(install.stateDir, "data/iam");
+  const copies = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.includes("known-"));
+  expect(copies.length).toBeGreaterThan(2);
+  for (const name of copies)
+    expect(JSON.parse(readFileSync(join(folder, name), "utf8")).value).toHaveProperty("policies");
   await install.start("gateway");
   await Promise.all([
     s3.listBuckets({}),
