@@ -44,6 +44,11 @@ const rules = [
     from: { path: "^engine/", pathNot: TESTS },
     to: { dependencyTypes: ["core"], pathNot: "^(crypto|net|util|vm)$" },
   },
+  {
+    name: "types-come-from-a-catalog",
+    from: { path: "^(operator|api-gateway|services|cli)/", pathNot: TESTS },
+    to: { path: "^provisioners/registry/type-model", dependencyTypesNot: ["type-only"] },
+  },
   { name: "no-tests-in-source", from: { pathNot: `${TESTS}|^test/` }, to: { path: `^test/|${TESTS}` } },
 ];
 

@@ -10,10 +10,11 @@ import { readRoleDefinition } from "../crds/stores/named-definitions.js";
 import type { Definition } from "../engine/plan/definition.js";
 import { recombine, separate } from "../engine/secrets.js";
 import { Hidden, reveal, type ValueObject } from "../engine/values.js";
-import { resourceType } from "../provisioners/registry/index.js";
+import { isImportable } from "../provisioners/registry/identifiers.js";
 import { typeNames } from "../provisioners/registry/load.js";
 import { writeOnlyPaths } from "../provisioners/registry/write-only.js";
 import type { AccountContext, StoreContext } from "./context.js";
+import { loadCatalog } from "./extensions/catalog.js";
 
 /** Of the regional resource with this unique name, if a stack has it or is making it. */
 export async function namedResourceState(
@@ -63,18 +64,33 @@ export async function readAttributes(
   );
 }
 
-/** Undefined for a type that is not in the registry. A changeable one can be created, updated and deleted outside a stack. */
-export function findType(type: string): { isChangeable: boolean } | undefined {
-  return typeNames().includes(type) ? { isChangeable: resourceType(type).identifier !== undefined } : undefined;
+export interface FoundType {
+  /** It can be created, updated and deleted outside a stack. */
+  isChangeable: boolean;
+  /** For a private type, the handlers that it has, such as `list`. */
+  handlers?: string[];
+  /** The top-level properties that are write-only, or have members that are. */
+  writeOnly: string[];
+}
+
+/** Undefined for a type that is not in the account's registry. */
+export async function findType(context: AccountContext, type: string): Promise<FoundType | undefined> {
+  const model = (await loadCatalog(context, [type])).model(type);
+  if (!model.version && !typeNames().includes(type)) return undefined;
+  return {
+    isChangeable: isImportable(model),
+    handlers: model.version && Object.keys(model.version.document.handlers),
+    writeOnly: writeOnlyPaths(model).map(([name = ""]) => name),
+  };
 }
 
 /** Prepares a document about a resource for storing. One that names a write-only property, such as a password, goes into a Secret. */
 export function sealDocument(
   { hiddenValues }: StoreContext,
   namespace: string,
-  type: string,
+  { writeOnly }: FoundType,
   document: string,
 ): Promise<Sealed> {
-  const mayHoldSecrets = writeOnlyPaths(type).some(([name = ""]) => document.includes(name));
+  const mayHoldSecrets = writeOnly.some((name) => document.includes(name));
   return hiddenValues.seal(namespace, separate(mayHoldSecrets ? new Hidden(document) : document));
 }

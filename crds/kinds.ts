@@ -19,6 +19,7 @@ import {
   templateCrd,
   type TemplateObject,
 } from "./schemas/records.js";
+import { type RegistryType, registryTypeCrd, type TypeVersion, typeVersionCrd } from "./schemas/registry.js";
 import { type ResourceRequest, resourceRequestCrd } from "./schemas/resource-request.js";
 import { type Stack, stackCrd } from "./schemas/stack.js";
 import { type StackRefactor, stackRefactorCrd } from "./schemas/stack-refactor.js";
@@ -42,6 +43,8 @@ export const CRDS = [
   resourceRequestCrd,
   organizationCrd,
   accountRequestCrd,
+  registryTypeCrd,
+  typeVersionCrd,
 ];
 
 export function kindOf<T extends KubeObject>({ kind, plural, clusterScoped }: CrdDefinition): Kind<T> {
@@ -65,3 +68,5 @@ export const STACK_SETS = kindOf<StackSet>(stackSetCrd);
 export const SET_LEDGERS = kindOf<StackSetLedger>(setLedgerCrd);
 export const RESOURCE_REQUESTS = kindOf<ResourceRequest>(resourceRequestCrd);
 export const ORGANIZATIONS = kindOf<Organization>(organizationCrd);
+export const REGISTRY_TYPES = kindOf<RegistryType>(registryTypeCrd);
+export const TYPE_VERSIONS = kindOf<TypeVersion>(typeVersionCrd);

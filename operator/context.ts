@@ -10,10 +10,12 @@ import {
   EXPORTS,
   FAULTS,
   ORGANIZATIONS,
+  REGISTRY_TYPES,
   RESOURCE_REQUESTS,
   STACK_REFACTORS,
   STACK_SETS,
   STACKS,
+  TYPE_VERSIONS,
 } from "../crds/kinds.js";
 import { RECORD_LABELS } from "../crds/record-labels.js";
 import { LABELS } from "../crds/schemas/common.js";
@@ -124,6 +126,8 @@ export function createOperatorContext(options: OperatorOptions): OperatorContext
     }),
     refactors: new Cache(client, STACK_REFACTORS, log),
     stackSets: new Cache(client, STACK_SETS, log),
+    registryTypes: new Cache(client, REGISTRY_TYPES, log),
+    typeVersions: new Cache(client, TYPE_VERSIONS, log),
     faults: new Cache(client, FAULTS, log),
     exports: new Cache(client, EXPORTS, log),
   };

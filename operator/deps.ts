@@ -9,6 +9,7 @@ import type { DriftDetection } from "../crds/schemas/drift-detection.js";
 import type { Export } from "../crds/schemas/export.js";
 import type { Fault } from "../crds/schemas/fault.js";
 import type { Organization } from "../crds/schemas/organization.js";
+import type { RegistryType, TypeVersion } from "../crds/schemas/registry.js";
 import type { ResourceRequest } from "../crds/schemas/resource-request.js";
 import type { Stack } from "../crds/schemas/stack.js";
 import type { StackRefactor } from "../crds/schemas/stack-refactor.js";
@@ -74,6 +75,9 @@ export interface Ledgers {
   setLedgers: SetLedgerStore;
 }
 
+/** The accounts' private types, modules and hooks. */
+export type Registry = Cached<"registryTypes" | "typeVersions">;
+
 /** The watched objects. `Cache.group` goes by namespace, unless a comment here says otherwise. */
 export interface Caches {
   /** Grouped by `stackGroup`, as are `changeSets` and `detections`. */
@@ -93,6 +97,8 @@ export interface Caches {
   exports: Cache<Export>;
   refactors: Cache<StackRefactor>;
   stackSets: Cache<StackSet>;
+  registryTypes: Cache<RegistryType>;
+  typeVersions: Cache<TypeVersion>;
 }
 
 /** Reads and writes of these kinds of object, through their caches. */

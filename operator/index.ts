@@ -36,6 +36,8 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     context.requests,
     context.refactors,
     context.stackSets,
+    context.registryTypes,
+    context.typeVersions,
   ];
   const caches = [
     context.directory,

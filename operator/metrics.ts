@@ -2,11 +2,11 @@
 import { Counter, Gauge, Histogram } from "prom-client";
 import { SECONDS } from "../kube/metrics.js";
 import type { WorkQueue } from "../kube/work-queue.js";
-import { resourceType } from "../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../provisioners/registry/catalog.js";
 
-/** Custom and unknown types are all "other", because users choose their names. */
+/** Custom, private and unknown types are all "other", because users choose their names. */
 export function typeLabel(type: string): string {
-  return resourceType(type).known && !type.startsWith("Custom::") ? type : "other";
+  return PUBLIC_CATALOG.types(type).known && !type.startsWith("Custom::") ? type : "other";
 }
 
 export const operations = new Counter({

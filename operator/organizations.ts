@@ -10,6 +10,7 @@ import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
 import type { AccountCreation, Organization } from "../crds/schemas/organization.js";
 import { NAMESPACES, ownerReference } from "../kube/objects.js";
 import type { WorkQueue } from "../kube/work-queue.js";
+import { PUBLIC_CATALOG } from "../provisioners/registry/catalog.js";
 import { ownedBy } from "./account-members.js";
 import { startCreate } from "./cloud-control/writes.js";
 import { accountQueue } from "./controller-queue.js";
@@ -87,7 +88,12 @@ export class OrganizationController {
     // The account id is random. If it happens to be an existing account's, that account must not get the role.
     if (namespace.metadata.annotations?.[ANNOTATIONS.madeFor] !== id) return "FAILED";
     if (directory.mode === "sigv4" && !(await registerAccount(client, namespace, accountId))) return "FAILED";
-    const scope = { deps, namespace: metadata.name, location: locate(accountId, DEFAULT_REGION), type: ROLE };
+    const scope = {
+      deps,
+      namespace: metadata.name,
+      location: locate(accountId, DEFAULT_REGION),
+      model: PUBLIC_CATALOG.model(ROLE),
+    };
     const Statement = [
       { Effect: "Allow", Principal: { AWS: `arn:aws:iam::${managementId}:root` }, Action: "sts:AssumeRole" },
     ];

@@ -1,5 +1,6 @@
 // Checks a deployment as AWS does at the call. Nothing is written until it has passed.
 import type * as api from "@aws-sdk/client-cloudformation";
+import { isPrivateName } from "../../crds/registry.js";
 import type { DeploymentSpec, OnFailure, ResourceImport } from "../../crds/schemas/deployment.js";
 import type { Stack } from "../../crds/schemas/stack.js";
 import { templateName } from "../../crds/stores/templates.js";
@@ -13,8 +14,9 @@ import { type ParameterValue, pinnedParameters } from "../../engine/plan/paramet
 import { type Read, replay } from "../../engine/replay.js";
 import { TemplateCache } from "../../engine/template/cache.js";
 import { Hidden } from "../../engine/values.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import type { StoreContext } from "../context.js";
+import { loadCatalog } from "../extensions/catalog.js";
 import { portOf, type PortsContext } from "../ports.js";
 import type { RequestContext } from "../request-context.js";
 import { storedTemplate, type TemplateSource, templateText } from "./documents.js";
@@ -71,12 +73,20 @@ export interface Checked {
 
 const parsedTemplates = new TemplateCache();
 
-function accountView(context: StoreContext & PortsContext, text: string, read: Read): AccountView {
+function accountView(
+  context: StoreContext & PortsContext,
+  text: string,
+  stack: Stack | undefined,
+  read: Read,
+): AccountView {
   const { account } = context;
   const { namespace = "" } = account;
   const sentRef = templateName(text);
   return {
-    types: resourceType,
+    types: (name) =>
+      (isPrivateName(name) ? read(`type:${name}`, () => loadCatalog(context, [name], stack)) : PUBLIC_CATALOG).types(
+        name,
+      ),
     settings: account.settings,
     template(ref) {
       const key = `${namespace}/${ref}`;
@@ -126,7 +136,7 @@ export async function check(context: RequestContext, request: DeploymentRequest)
   const templateRef = templateName(text);
   const existing = existingEntries(state);
   return replay((read) => {
-    const view = accountView(context, text, read);
+    const view = accountView(context, text, stack, read);
     const target = plan(
       { spec, templateRef, processedRef, reviewed: !request.direct, parameters: given, hiddenKeys, existing },
       identity,

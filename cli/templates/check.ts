@@ -14,7 +14,7 @@ import { MAX_TEMPLATE_BYTES } from "../../engine/template/url.js";
 import { readSnippet } from "../../engine/transforms/include.js";
 import { lintTransformed } from "../../engine/transforms/lint.js";
 import { SELF_CONTAINED } from "../../engine/transforms/process.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { ANY_ACCOUNT_CATALOG } from "../../provisioners/registry/catalog.js";
 import { besideSource, Faults, faultsIn, type Source, whyUnreadable } from "./source.js";
 import { NoTranslator, translateSam } from "./translator.js";
 
@@ -77,7 +77,7 @@ export async function check(source: Source, options: CheckOptions): Promise<Chec
     if (problems.length > 0) throw faultsIn(source, problems);
   };
   const header = attempt(() => parseHeader(source.text));
-  if (header instanceof Refusal) throw faultsIn(source, lint(source.text, location, resourceType));
+  if (header instanceof Refusal) throw faultsIn(source, lint(source.text, location, ANY_ACCOUNT_CATALOG.types));
 
   const localPaths = localPathsIn(header.document, header.transforms.length > 0);
   const plain = localPaths.filter(({ isComputed }) => !isComputed);
@@ -86,7 +86,7 @@ export async function check(source: Source, options: CheckOptions): Promise<Chec
     value: pointTo({ bucket: "local", key: kind === "snippet" ? written : "file" }, location),
   }));
   const document = withEdits(header.document, edits) as JsonObject;
-  refuse(lint(edits.length > 0 ? JSON.stringify(document) : source.text, location, resourceType));
+  refuse(lint(edits.length > 0 ? JSON.stringify(document) : source.text, location, ANY_ACCOUNT_CATALOG.types));
   refuse(givenProblems(header, given));
   const checked = { ...source, header, localPaths };
   if (header.transforms.length === 0) return checked;
@@ -104,7 +104,7 @@ export async function check(source: Source, options: CheckOptions): Promise<Chec
     .filter(([key, declaration]) => parametersFrom && declaration.default === undefined && !Object.hasOwn(given, key))
     .map(([key]) => key);
   const readObject = ({ key }: { key: string }): Promise<Uint8Array> => readLocalSnippet(source, key);
-  const inputs = { location, types: resourceType, given, hidden, readObject, translateSam };
+  const inputs = { location, types: ANY_ACCOUNT_CATALOG.types, given, hidden, readObject, translateSam };
   try {
     const { problems, processed, wanted } = await lintTransformed({ ...header, document }, inputs);
     refuse(problems);

@@ -7,7 +7,7 @@ import { requiredCapability } from "../../engine/plan/capabilities.js";
 import { resolveParameters } from "../../engine/plan/parameters.js";
 import type { TemplateHeader } from "../../engine/template/model.js";
 import { SAM } from "../../engine/transforms/process.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { ANY_ACCOUNT_CATALOG } from "../../provisioners/registry/catalog.js";
 import { printable } from "../terminal.js";
 import { check, type Checked } from "./check.js";
 import { MAX_PLAIN_APPLY_BYTES, maxFileBytes } from "./limits.js";
@@ -53,7 +53,9 @@ function capabilitiesOf(templates: Checked[], given: Capability[] = []): Capabil
     .flatMap(({ header, processed }) => (processed ? [header, { ...header, document: processed }] : [header]))
     // SAM makes a role for each function, also where it could not be run here.
     .map(
-      (one) => requiredCapability(one, resourceType)?.capability ?? (one.transforms.includes(SAM) && "CAPABILITY_IAM"),
+      (one) =>
+        requiredCapability(one, ANY_ACCOUNT_CATALOG.types)?.capability ??
+        (one.transforms.includes(SAM) && "CAPABILITY_IAM"),
     );
   const strongest = (["CAPABILITY_NAMED_IAM", "CAPABILITY_IAM"] as const).find((one) => forIam.includes(one));
   const expands = templates.some(({ header }) => header.transforms.length > 0) ? "CAPABILITY_AUTO_EXPAND" : undefined;

@@ -1,5 +1,6 @@
-// Searches values for Java regular expressions, as a JSON Schema's `pattern` does. The patterns are trusted, but some
+// Searches values for Java regular expressions, as a JSON Schema's `pattern` does. Some patterns
 // backtrack for ever on an unlucky value.
+import { LRUCache } from "lru-cache";
 import { compileJavaSearch } from "./java-pattern.js";
 import { finishesWithin, isQuick, type Trial } from "./match.js";
 
@@ -11,8 +12,10 @@ interface Search {
   maxLength: number;
 }
 
-/** Unbounded, because the patterns are not user input. */
-const searches = new Map<string, Search>();
+const searches = new LRUCache<string, Search>({
+  maxSize: 4 * 1024 * 1024,
+  sizeCalculation: (_, pattern) => pattern.length + 256,
+});
 
 function searchFor(pattern: string): Search {
   const search = searches.get(pattern) ?? { expression: compileJavaSearch(pattern), maxLength: Infinity };

@@ -38,6 +38,7 @@ export type ResourceTask = z.infer<typeof task>;
 
 const spec = z.object({
   type: z.string().describe("The CloudFormation resource type."),
+  typeVersion: z.string().optional().describe("For a private type, the TypeVersion whose handlers act on it."),
   accountId: z.string().describe("The id of the AWS account that the resource is in."),
   region: z.string().describe("The AWS region that the resource is in."),
   stackId: z

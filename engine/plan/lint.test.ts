@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { locate } from "../../common/regions.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { spanAt, spansOf } from "../template/positions.js";
 import { lint } from "./lint.js";
 
@@ -38,7 +38,7 @@ test.each([
   `Conditions: {C: !Equals [a, b]}\nResources: {T: {Type: AWS::SNS::Topic, Condition: C, Properties: {Colour: 1}}}`,
 ])("%s", (marked) => {
   const text = marked.replaceAll("▸", "");
-  const starts = lint(text, locate("000000000000", "us-east-1"), resourceType).map(
+  const starts = lint(text, locate("000000000000", "us-east-1"), PUBLIC_CATALOG.types).map(
     ({ path }) => spanAt(spansOf(text)!, path!).start,
   );
   const found = starts.sort((a, b) => b - a).reduce((now, at) => `${now.slice(0, at)}▸${now.slice(at)}`, text);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { MAX_PROBLEMS } from "../../common/max-problems.js";
 import type { AccountSettings } from "../../crds/settings.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import type { StackIdentity } from "../identity.js";
 import { Deferred, Hidden, type ValueObject } from "../values.js";
 import { type Candidate, validate, type ValidationReads } from "./validation.js";
@@ -13,7 +13,7 @@ const reads: ValidationReads = {
 };
 
 function logGroup(properties: ValueObject, deployed?: ValueObject): Candidate {
-  return { logicalId: "Logs", type: resourceType("AWS::Logs::LogGroup"), properties, deployed, isNew: false };
+  return { logicalId: "Logs", type: PUBLIC_CATALOG.types("AWS::Logs::LogGroup"), properties, deployed, isNew: false };
 }
 
 const findings = (...candidates: Candidate[]) => validate(candidates, {} as StackIdentity, reads);

@@ -9,7 +9,7 @@ import { whileRestoring } from "../../provisioners/backend/service.js";
 import { without } from "../../provisioners/backend/values.js";
 import { snapshotSourceOf } from "../../provisioners/databases/restoring.js";
 import { ProvisioningError, type Target } from "../../provisioners/provisioner.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import type { Cached } from "../deps.js";
 import { type EventDeps, raiseEventInBackground } from "../kube-events.js";
 import { parentOf } from "../nested/family.js";
@@ -77,7 +77,7 @@ function recreate(deps: ProvisionerDeps, resource: CloudResource, backendRunId: 
     });
     // The attributes are not compared during an update, which is about to report new ones.
     const before = isSettled(resource) && !outer.inner ? target.attributes : undefined;
-    const fixed = without(before ?? {}, resourceType(target.type).changingAttributes ?? []);
+    const fixed = without(before ?? {}, PUBLIC_CATALOG.types(target.type).changingAttributes ?? []);
     if (sameButForOrigin(made.physicalId, physicalId))
       return { resource, recreated: true, problem: lostAttributes(fixed, made.attributes) };
     const problem = `Its id could not be restored: it is now ${made.physicalId}, while Ref still gives ${physicalId}.`;

@@ -10,6 +10,7 @@ import type { Read } from "../../engine/replay.js";
 import { isDeferred, reveal, type ValueObject } from "../../engine/values.js";
 import { keyOf } from "../../kube/objects.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { catalogOf } from "../catalogs.js";
 import type { StackContext } from "../deps.js";
 import { callProvisioner, type ProvisionerDeps } from "../resources/call-provisioner.js";
 import { draftWithoutStack } from "../resources/locating.js";
@@ -22,7 +23,12 @@ async function physicalIdByName(
   type: string,
   properties: ValueObject,
 ): Promise<string | undefined> {
-  const scope = { deps, namespace: stack.metadata.namespace, location: identity, type };
+  const scope = {
+    deps,
+    namespace: stack.metadata.namespace,
+    location: identity,
+    model: catalogOf(deps, stack).model(type),
+  };
   const known = Object.fromEntries(Object.entries(properties).filter(([, value]) => !isDeferred(value)));
   const draft = draftWithoutStack(scope, derivedUuid(identity.stackId, type), reveal(known));
   const retained = deps.resources.get(keyOf(draft))?.status?.physicalId;

@@ -20,6 +20,7 @@ import { describeParameters, pinnedParameters } from "../../engine/plan/paramete
 import { isDeferred } from "../../engine/values.js";
 import { ownerReference } from "../../kube/objects.js";
 import { stackContextOf } from "../accounts.js";
+import { refreshRegistry } from "../catalogs.js";
 import type { Accounts, Cached, KubeApi, StackContext } from "../deps.js";
 import { childOf } from "../nested/family.js";
 import { lineageOf, proposeChild } from "../nested/proposal.js";
@@ -212,6 +213,7 @@ export async function computeChangeSetStatus(
     changeSetNameOf(changeSet),
     metadata.labels?.[LABELS.changeSetUid] ?? metadata.uid,
   );
+  await refreshRegistry(context.deps, metadata.namespace);
   const part = { context, spec, changeSetId, lineage: lineageOf(context.stack) };
   return statusOf(part, await new StackTreePreview(changeSet, changeSetId).previewPart(part));
 }

@@ -3,6 +3,7 @@
 import type { Patch } from "rfc6902";
 import type { Json, JsonObject } from "../../common/json.js";
 import { locate } from "../../common/regions.js";
+import { isPrivateName } from "../../crds/registry.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import type {
   ResourceDescription,
@@ -19,6 +20,7 @@ import type { WorkQueue } from "../../kube/work-queue.js";
 import { isOutage } from "../../provisioners/live/errors.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { accountIdOf, isTerminating, settingsOf } from "../accounts.js";
+import { catalogAt, refreshRegistry } from "../catalogs.js";
 import { controllerQueue, type QueueDeps } from "../controller-queue.js";
 import type { Cached, KubeApi } from "../deps.js";
 import type { InspectionDeps } from "../resources/inspection.js";
@@ -48,14 +50,18 @@ function failure(reason: string): StatusPatch {
   return { phase: "FAILED", message, errorCode };
 }
 
-function progressOf({ metadata, spec }: ResourceRequest, resource: CloudResource | undefined): StatusPatch {
+function progressOf(
+  { model }: ResourceScope,
+  { metadata, spec }: ResourceRequest,
+  resource: CloudResource | undefined,
+): StatusPatch {
   if (!resource && spec.operation === "DELETE") return { phase: "SUCCESS" };
   if (resource?.spec.task?.id !== metadata.uid)
     return { phase: "FAILED", errorCode: "ResourceConflict", message: "Another operation took the resource over." };
   const { status } = resource;
   const started = {
     resource: resource.metadata.name,
-    ...(physicalIdOf(resource) !== undefined && { identifier: identifierOf(resource) }),
+    ...(physicalIdOf(resource) !== undefined && { identifier: identifierOf(model, resource) }),
   };
   const phase = status?.taskId === metadata.uid ? status.phase : "Working";
   if (phase === "Failed") return { ...started, ...failure(status?.reason ?? "") };
@@ -133,10 +139,11 @@ export class ResourceRequestController {
     const { metadata, spec } = request;
     const { namespace, uid } = metadata;
     const { operation, type, identifier = "" } = spec;
+    if (!request.status && isPrivateName(type)) await refreshRegistry(deps, namespace);
     const scope = {
       deps,
       namespace,
-      type,
+      model: catalogAt(deps, { namespace, region: spec.region }).model(type),
       location: locate(await accountIdOf(deps, namespace), spec.region),
     };
     if (operation === "READ") return answer([describe(await requireResource(scope, identifier))]);
@@ -147,12 +154,12 @@ export class ResourceRequestController {
     }
     const resource = this.resourceOf(request);
     if (operation === "DELETE" && resource?.spec.task?.id !== uid) return this.remove(request, scope);
-    if (resource ?? request.status) return progressOf(request, resource);
+    if (resource ?? request.status) return progressOf(scope, request, resource);
     const started =
       operation === "CREATE"
         ? await startCreate(scope, uid, document as JsonObject)
         : await startUpdate(scope, uid, await requireResource(scope, identifier), document as unknown as Patch);
-    return progressOf(request, started);
+    return progressOf(scope, request, started);
   }
 
   /** Stores IN_PROGRESS before the task. Otherwise a retry could not tell a finished deletion from NotFound. */
@@ -161,9 +168,14 @@ export class ResourceRequestController {
     const found = await readResource(scope, identifier);
     if (!found && request.status) return { phase: "SUCCESS" };
     if (!found)
-      return { phase: "FAILED", errorCode: "NotFound", identifier, message: resourceNotFound(scope.type, identifier) };
+      return {
+        phase: "FAILED",
+        errorCode: "NotFound",
+        identifier,
+        message: resourceNotFound(request.spec.type, identifier),
+      };
     checkIdle(scope, found);
     await this.report(request, { phase: "IN_PROGRESS", identifier, resource: found.resource.metadata.name });
-    return progressOf(request, await startDelete(scope, request.metadata.uid, found));
+    return progressOf(scope, request, await startDelete(scope, request.metadata.uid, found));
   }
 }

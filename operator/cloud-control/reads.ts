@@ -8,7 +8,6 @@ import { same, type ValueObject } from "../../engine/values.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { identifierNames, parseIdentifier } from "../../provisioners/registry/identifiers.js";
 import { prepareProperties } from "../../provisioners/registry/index.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
 import { withoutWriteOnly } from "../../provisioners/registry/write-only.js";
 import { inspect, type Inspection, type InspectionDeps } from "../resources/inspection.js";
 import { identifierOf, type Located, locateResource, type ResourceScope, storedIn } from "../resources/locating.js";
@@ -18,18 +17,18 @@ const CONCURRENCY = 8;
 export interface ReadResult extends Located {
   inspection: Inspection;
   /** Its properties and its attributes, the write-only ones too. */
-  model: ValueObject;
+  state: ValueObject;
 }
 
-function modelOf(resource: CloudResource, { actual, attributes }: Inspection): ValueObject {
-  const { type, name } = resource.spec;
-  const { schema, naming } = typeModel(type);
+function stateOf(resource: CloudResource, { model, actual, attributes }: Inspection): ValueObject {
+  const { name } = resource.spec;
+  const { schema, naming } = model;
   const isProperty = (key: string | undefined): key is string =>
     key !== undefined && Object.hasOwn(schema.properties, key);
   const readOnly = Object.entries(attributes).filter(
     ([key]) => !key.includes(".") && !isProperty(key) && Object.hasOwn(schema.attributes, key),
   );
-  const identifier = Object.entries(parseIdentifier(type, identifierOf(resource)) ?? {}).filter(
+  const identifier = Object.entries(parseIdentifier(model, identifierOf(model, resource)) ?? {}).filter(
     ([key]) => schema.identifier.includes(key) && !key.includes("/"),
   );
   return {
@@ -44,16 +43,16 @@ async function read(
   located: Located | undefined,
 ): Promise<ReadResult | undefined> {
   const inspection = located && (await inspect(deps, located.resource));
-  return inspection && { ...located, inspection, model: modelOf(located.resource, inspection) };
+  return inspection && { ...located, inspection, state: stateOf(located.resource, inspection) };
 }
 
 export async function readResource(
   scope: ResourceScope<InspectionDeps>,
   text: string,
 ): Promise<ReadResult | undefined> {
-  const identifier = parseIdentifier(scope.type, text);
+  const identifier = parseIdentifier(scope.model, text);
   if (identifier) return read(scope, await locateResource(scope, identifier));
-  const keys = identifierNames(scope.type).map((name) => `/properties/${name}`);
+  const keys = identifierNames(scope.model).map((name) => `/properties/${name}`);
   throw new Refusal(`Identifier ${text} is not valid for identifier [${keys.join(", ")}]`, "ValidationException");
 }
 
@@ -61,15 +60,17 @@ export async function requireResource(scope: ResourceScope<InspectionDeps>, iden
   const found = await readResource(scope, identifier);
   if (found) return found;
   throw new Refusal(
-    `${scope.type} Handler returned status FAILED: ${resourceNotFound(scope.type, identifier)} (HandlerErrorCode: NotFound)`,
+    `${scope.model.schema.name} Handler returned status FAILED: ${resourceNotFound(scope.model.schema.name, identifier)} (HandlerErrorCode: NotFound)`,
     "ResourceNotFoundException",
   );
 }
 
-export function describe({ resource, model }: ReadResult): ResourceDescription {
-  const { type } = resource.spec;
-  const masked = JSON.parse(JSON.stringify(withoutWriteOnly(type, model))) as JsonObject;
-  return { Identifier: identifierOf(resource), Properties: JSON.stringify(prepareProperties(type, masked, {})) };
+export function describe({ resource, state, inspection: { model } }: ReadResult): ResourceDescription {
+  const masked = JSON.parse(JSON.stringify(withoutWriteOnly(model, state))) as JsonObject;
+  return {
+    Identifier: identifierOf(model, resource),
+    Properties: JSON.stringify(prepareProperties(model, masked, {})),
+  };
 }
 
 /**
@@ -79,8 +80,8 @@ export async function listResources(
   scope: ResourceScope<InspectionDeps>,
   { after = "", limit = 100, matching }: { after?: string; limit?: number; matching: JsonObject },
 ): Promise<{ descriptions: ResourceDescription[]; next?: string }> {
-  const provisioner = provisionerFor(scope.type, scope.deps.connection);
-  const stored = new Map(storedIn(scope).map((resource) => [identifierOf(resource), resource]));
+  const provisioner = provisionerFor(scope.model.schema.name, scope.deps.connection);
+  const stored = new Map(storedIn(scope).map((resource) => [identifierOf(scope.model, resource), resource]));
   const listed = (await (provisioner.inner ?? provisioner).list?.(scope.location)) ?? [];
   // A queue's identifier is a URL, which its stack keeps when the public URL changes.
   const withoutOrigin = (identifier = ""): string => identifier.replace(/^https?:\/\/[^/]+/, "");
@@ -93,8 +94,8 @@ export async function listResources(
     const resource = stored.get(identifier);
     return resource ? read(scope, { resource, isStored: true }) : readResource(scope, identifier);
   });
-  const matches = ({ model }: ReadResult): boolean =>
-    Object.entries(matching).every(([name, value]) => same(own(model, name), value));
+  const matches = ({ state }: ReadResult): boolean =>
+    Object.entries(matching).every(([name, value]) => same(own(state, name), value));
   return {
     descriptions: reads.flatMap((one) => (one && matches(one) ? describe(one) : [])),
     next: rest.length > limit ? page.at(-1) : undefined,

@@ -11,8 +11,7 @@ import { problemsOf } from "../../engine/plan/validation.js";
 import { separate } from "../../engine/secrets.js";
 import { hide, mapLeaves, reveal, type Value, type ValueObject } from "../../engine/values.js";
 import { keyOf } from "../../kube/objects.js";
-import { resourceType } from "../../provisioners/registry/index.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import { resourceTypeOf } from "../../provisioners/registry/index.js";
 import { mapSecrets } from "../../provisioners/registry/write-only.js";
 import { settingsOf } from "../accounts.js";
 import type { Accounts, Cached, HiddenValues } from "../deps.js";
@@ -31,18 +30,18 @@ function seal({ deps, namespace }: ResourceScope<HiddenValues>, value: Value): P
   return deps.hiddenValues.seal(namespace, separate(value));
 }
 
-function withSecretsHidden({ type }: ResourceScope, properties: ValueObject): ValueObject {
-  return mapSecrets(type, properties, hide);
+function withSecretsHidden({ model }: ResourceScope, properties: ValueObject): ValueObject {
+  return mapSecrets(model, properties, hide);
 }
 
 /** With `names`, checks only those properties: the values that a service fills in need not fit the schema. */
 function validate(
-  { deps, namespace, type }: ResourceScope<Accounts & Cached<"resources">>,
+  { deps, namespace, model }: ResourceScope<Accounts & Cached<"resources">>,
   properties: ValueObject,
   names?: string[],
 ): void {
   const excuses = { isMadeUp: (text: string) => isMadeUp(deps, namespace, text) };
-  const problems = problemsOf(resourceType(type), properties, settingsOf(deps, namespace), excuses)
+  const problems = problemsOf(resourceTypeOf(model), properties, settingsOf(deps, namespace), excuses)
     .filter(({ path }) => names?.includes(String(path[0])) ?? true)
     .map(({ handlerMessage }) => handlerMessage);
   if (problems.length > 0) throw invalid(`Model validation failed (${problems.join("\n")})`);
@@ -62,7 +61,8 @@ export async function startCreate(
   id: string,
   desired: JsonObject,
 ): Promise<CloudResource> {
-  const { deps, location, type } = scope;
+  const { deps, location } = scope;
+  const type = scope.model.schema.name;
   const properties = withSecretsHidden(scope, desired);
   refuseReferences(properties);
   validate(scope, properties);
@@ -104,8 +104,8 @@ export function checkIdle({ deps }: ResourceScope<Cached<"stacks">>, { resource,
   );
 }
 
-function patched(model: ValueObject, patch: Patch): ValueObject {
-  const copy = mapLeaves(model, (leaf) => leaf) as ValueObject;
+function patched(state: ValueObject, patch: Patch): ValueObject {
+  const copy = mapLeaves(state, (leaf) => leaf) as ValueObject;
   const failure = applyPatch(copy, patch).findIndex(Boolean);
   if (failure < 0) return copy;
   // The library's message would quote the values.
@@ -114,15 +114,15 @@ function patched(model: ValueObject, patch: Patch): ValueObject {
   );
 }
 
-function checkUpdatable({ type }: ResourceScope, before: ValueObject, after: ValueObject, touched: string[]): void {
+function checkUpdatable({ model }: ResourceScope, before: ValueObject, after: ValueObject, touched: string[]): void {
   const pointers = (names: string[]): string => `[${names.map((name) => `/properties/${name}`).join(", ")}]`;
-  const { attributes, properties } = typeModel(type).schema;
+  const { attributes, properties } = model.schema;
   const readOnly = touched.filter((name) => Object.hasOwn(attributes, name) && !Object.hasOwn(properties, name));
   if (readOnly.length > 0)
     throw invalid(`Invalid patch update: readOnlyProperties ${pointers(readOnly)} cannot be updated`);
   const [was, is] = [reveal(before), reveal(after)];
-  if (!resourceType(type).needsReplacement(was, is)) return;
-  const fixed = touched.filter((name) => resourceType(type).recreation(name, was[name], is[name]) !== "Never");
+  if (!resourceTypeOf(model).needsReplacement(was, is)) return;
+  const fixed = touched.filter((name) => resourceTypeOf(model).recreation(name, was[name], is[name]) !== "Never");
   throw new Refusal(
     `Invalid patch update: createOnlyProperties ${pointers(fixed)} cannot be updated`,
     "NotUpdatableException",
@@ -135,20 +135,20 @@ export async function startUpdate(
   found: ReadResult,
   patch: Patch,
 ): Promise<CloudResource> {
-  const { resource, inspection, model } = found;
+  const { resource, inspection, state } = found;
   checkIdle(scope, found);
   refuseReferences(patch as unknown as Value);
-  const after = withSecretsHidden(scope, patched(model, patch));
-  const change = departureBetween(model, after);
+  const after = withSecretsHidden(scope, patched(state, patch));
+  const change = departureBetween(state, after);
   const touched = Object.keys(change);
-  checkUpdatable(scope, model, after, touched);
+  checkUpdatable(scope, state, after, touched);
   validate(scope, after, touched);
   // Start from the properties that were set, so that the service's defaults are not sent back to it. Without a
   // CloudResource, the service's description is all there is.
   const before = found.isStored
     ? withDeparture(inspection.known, {
-        ...compare(scope.type, inspection).departure,
-        ...Object.fromEntries(touched.map((name) => [name, model[name] ?? null])),
+        ...compare(inspection).departure,
+        ...Object.fromEntries(touched.map((name) => [name, state[name] ?? null])),
       })
     : { ...inspection.actual };
   const properties = withDeparture(before, change);

@@ -12,8 +12,8 @@ import { isOutage } from "../../provisioners/live/errors.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { differences } from "../../provisioners/registry/differences.js";
 import { isImportable } from "../../provisioners/registry/identifiers.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
 import { withoutWriteOnly } from "../../provisioners/registry/write-only.js";
+import { catalogOf } from "../catalogs.js";
 import type { StackContext } from "../deps.js";
 import { inspect, type Inspection, type InspectionDeps } from "../resources/inspection.js";
 import { resourcesOf } from "../stacks/observations.js";
@@ -45,12 +45,12 @@ function selected(properties: ValueObject, names: string[]): ValueObject {
  * Compares only the properties that the definition sets, without the write-only ones and those with dynamic references.
  */
 export function compare(
-  type: string,
   inspection: Inspection,
 ): Required<Pick<ResourceDrift, "expected" | "actual" | "differences">> & Pick<Drift, "departure"> {
-  const expected = withoutWriteOnly(type, inspection.expected);
-  const actual = withoutWriteOnly(type, selected(inspection.actual, Object.keys(expected)));
-  const found = differences(typeModel(type).schema, reveal(expected), reveal(actual)).filter(
+  const { model } = inspection;
+  const expected = withoutWriteOnly(model, inspection.expected);
+  const actual = withoutWriteOnly(model, selected(inspection.actual, Object.keys(expected)));
+  const found = differences(model.schema, reveal(expected), reveal(actual)).filter(
     ({ path }) => referencesIn(valueAt(expected, path) ?? null).length === 0,
   );
   const describe = ({ kind, path, actualPath }: (typeof found)[number]): PropertyDifference => ({
@@ -85,7 +85,7 @@ async function check(
   try {
     const inspection = resource && (await inspect(deps, resource));
     if (!inspection) return finding("DELETED");
-    const { departure, ...details } = compare(type, inspection);
+    const { departure, ...details } = compare(inspection);
     const { unchecked } = inspection;
     const reason =
       unchecked.length > 0 ? `Stackyard: these could not be compared: ${unchecked.join(", ")}.` : undefined;
@@ -102,6 +102,7 @@ async function check(
 /** Skips the entries whose types have no drift detection. */
 export function checkEntries({ deps, stack }: StackContext<InspectionDeps>, entries: Entry[]): Promise<Finding[]> {
   const bySeed = new Map(resourcesOf(deps, stack).map((resource) => [resource.spec.seed, resource]));
-  const checkable = entries.filter(({ type, instance }) => instance?.created && isImportable(type));
+  const { model } = catalogOf(deps, stack);
+  const checkable = entries.filter(({ type, instance }) => instance?.created && isImportable(model(type)));
   return pLimit(CONCURRENCY).map(checkable, (entry) => check(deps, entry, bySeed.get(entry.instance?.seed ?? "")));
 }

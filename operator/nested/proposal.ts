@@ -6,6 +6,7 @@ import { textOf } from "../../engine/functions/syntax.js";
 import { childParameters, NESTED_STACK } from "../../engine/lifecycle/nested.js";
 import { type Definition, refuseLostDefinition } from "../../engine/plan/definition.js";
 import { isObject, reveal, type ValueObject } from "../../engine/values.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { prepareProperties } from "../../provisioners/registry/index.js";
 import type { AwsAccess, HiddenValues, StackContext, Templates } from "../deps.js";
 import { resolveReferences } from "../resources/dynamic-references.js";
@@ -51,7 +52,7 @@ export async function proposeChild(
   refuseLostDefinition(definition, NESTED_STACK);
   const { properties } = await resolveReferences({ connection: deps.connection, location: identity }, definition);
   const { TemplateURL, Tags, NotificationARNs, TimeoutInMinutes } = prepareProperties(
-    NESTED_STACK,
+    PUBLIC_CATALOG.model(NESTED_STACK),
     reveal(properties),
     definition.tags ?? {},
   );

@@ -15,10 +15,11 @@ import { isConflict } from "../../kube/errors.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { asFailure, isOutage, Outage } from "../../provisioners/live/errors.js";
 import { MissingPermission, type Provisioner, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
-import { givesName, prepareProperties, resourceType } from "../../provisioners/registry/index.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import { givesName, prepareProperties, resourceTypeOf } from "../../provisioners/registry/index.js";
+import type { TypeModel } from "../../provisioners/registry/type-model.js";
 import { settingsOf } from "../accounts.js";
-import type { Accounts, AwsAccess, Cached, HiddenValues } from "../deps.js";
+import { modelOf } from "../catalogs.js";
+import type { Accounts, AwsAccess, Cached, HiddenValues, Registry } from "../deps.js";
 import { provisionerCalls, timed, typeLabel } from "../metrics.js";
 import { openDefinition, openValues } from "../stacks/observations.js";
 import { resolveReferences } from "./dynamic-references.js";
@@ -28,10 +29,11 @@ import { isMadeUp } from "./made-up-values.js";
 import { noteStatus } from "./progress.js";
 
 /** What it takes to call a provisioner. */
-export type ProvisionerDeps = AwsAccess & Accounts & HiddenValues & Cached<"resources">;
+export type ProvisionerDeps = AwsAccess & Accounts & HiddenValues & Registry & Cached<"resources">;
 
 export interface ProvisionerCall {
   provisioner: Provisioner;
+  model: TypeModel;
   /** With its dynamic references resolved. */
   definition: Definition;
   target: Target;
@@ -43,8 +45,8 @@ export interface ProvisionerCall {
   secrets: Value[];
 }
 
-function propertiesOf(type: string, { properties, tags = {} }: Definition): Target["properties"] {
-  return prepareProperties(type, reveal(properties), tags);
+function propertiesOf(model: TypeModel, { properties, tags = {} }: Definition): Target["properties"] {
+  return prepareProperties(model, reveal(properties), tags);
 }
 
 async function targetOf(
@@ -64,6 +66,7 @@ async function targetOf(
     ...spec.origin,
     seed: originalSeed ?? seed,
   };
+  const model = modelOf(deps, resource);
   const written = reveal(definition.properties);
   const creationPolicy = reveal(definition.creationPolicy ?? null);
   return {
@@ -73,7 +76,8 @@ async function targetOf(
     currentPlace: { stackName, logicalId },
     namespace: metadata.namespace,
     // A name can itself come from a dynamic reference.
-    name: hasReferences && givesName(type, written) ? resourceType(type).identify(written, placement).name : spec.name,
+    name:
+      hasReferences && givesName(model, written) ? resourceTypeOf(model).identify(written, placement).name : spec.name,
     physicalId: restoredAs ?? physicalId,
     attributes: attributes && reveal(attributes),
     createProgress: {
@@ -85,16 +89,16 @@ async function targetOf(
     ignored,
     verified,
     records: recordsFor(deps, resource),
-    properties: propertiesOf(type, definition),
+    properties: propertiesOf(model, definition),
     creationPolicy: isObject(creationPolicy) ? creationPolicy : undefined,
     lookUp: lookupFor(deps, metadata.namespace, spec.region, { applying }),
     lookUpAll: lookupAllFor(deps, metadata.namespace),
   };
 }
 
-function applyDeparture(type: string, definition: Definition, departure: ValueObject | undefined): Definition {
+function applyDeparture({ schema }: TypeModel, definition: Definition, departure: ValueObject | undefined): Definition {
   if (!departure) return definition;
-  const hasTags = Object.hasOwn(departure, typeModel(type).schema.tags?.property ?? "");
+  const hasTags = Object.hasOwn(departure, schema.tags?.property ?? "");
   return {
     ...definition,
     properties: withDeparture(definition.properties, departure),
@@ -124,6 +128,7 @@ export async function callProvisioner<T>(
       `Stackyard: the CloudResource ${metadata.name} has malformed JSON or a malformed region.`,
     );
   const { connection } = deps;
+  const model = modelOf(deps, resource);
   const applying = purpose === "Apply";
   const secrets: Value[] = [];
   const open = async (
@@ -133,7 +138,7 @@ export async function callProvisioner<T>(
   ): Promise<{ definition: Definition; written: Definition; hasReferences: boolean }> => {
     const { namespace } = metadata;
     const stored = applyDeparture(
-      spec.type,
+      model,
       await openDefinition(deps, namespace, sealed),
       await openValues(deps, namespace, departure),
     );
@@ -154,14 +159,14 @@ export async function callProvisioner<T>(
       applying ? spec.departure : status?.departure,
     );
     const earlier = async (sealed: Sealed | undefined): Promise<ProvisionerCall["previous"]> =>
-      sealed && applying ? propertiesOf(spec.type, (await open(sealed, true)).definition) : undefined;
+      sealed && applying ? propertiesOf(model, (await open(sealed, true)).definition) : undefined;
     const [previous, lastApplied] = [await earlier(spec.previous), await earlier(spec.lastApplied)];
     if (hasReferences && applying) checkResolved(deps, resource, definition, written);
     const provisioner = provisionerOf(deps, resource);
     const target = await targetOf(deps, resource, definition, { hasReferences, applying });
     const labels = { type: typeLabel(spec.type), action: applying ? (spec.task?.action ?? "Update") : purpose };
     return await timed(provisionerCalls, labels, () =>
-      action({ provisioner, definition, previous, lastApplied, target, secrets }),
+      action({ provisioner, model, definition, previous, lastApplied, target, secrets }),
     );
   } catch (thrown) {
     if (isConflict(thrown)) throw thrown;
@@ -188,7 +193,7 @@ function checkResolved(
   // A rollback or a restore returns to what was deployed. The engine has judged the properties without a reference.
   const deployed = spec.task?.rollback || !hasWork(resource) ? properties : written.properties;
   const failure = propertyFailure(
-    { logicalId: spec.logicalId, type: resourceType(spec.type), properties, deployed },
+    { logicalId: spec.logicalId, type: resourceTypeOf(modelOf(deps, resource)), properties, deployed },
     { settings: settingsOf(deps, namespace), isMadeUp: (text) => isMadeUp(deps, namespace, text) },
   );
   if (failure) throw new Refusal(failure);

@@ -6,7 +6,7 @@ import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { isReadable } from "../../crds/stores/readable.js";
 import type { Target } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { callProvisioner, type ProvisionerDeps } from "./call-provisioner.js";
 
 /**
@@ -14,7 +14,7 @@ import { callProvisioner, type ProvisionerDeps } from "./call-provisioner.js";
  * them: another IPv6 range for a VPC would replace its subnets.
  */
 export function keptStandIns(target: Target): JsonObject {
-  const model = typeModel(target.type);
+  const model = PUBLIC_CATALOG.model(target.type);
   const standIns = Object.entries(model.override.formerStandIns?.(describeResource(target, model)) ?? {});
   return Object.fromEntries(
     standIns.flatMap(([name, item]) =>
@@ -40,12 +40,12 @@ export async function withRecordedItems(
   resource: CloudResource,
   attributes: JsonObject,
 ): Promise<JsonObject> {
-  const { extendedBy } = typeModel(resource.spec.type).override;
+  const { extendedBy } = PUBLIC_CATALOG.model(resource.spec.type).override;
   if (!extendedBy) return attributes;
   const extended = { ...attributes };
   for (const other of recordedOfType(deps, resource, extendedBy.type)) {
     const target = await callProvisioner(deps, other, "Read", (call) => Promise.resolve(call.target));
-    const extension = describeResource(target, typeModel(target.type));
+    const extension = describeResource(target, PUBLIC_CATALOG.model(target.type));
     if (extension.text(extendedBy.parentProperty) !== resource.status?.physicalId) continue;
     for (const [name, item] of Object.entries(extendedBy.items(extension)))
       if (item) extended[name] = [...textsIn(own(extended, name)), item];

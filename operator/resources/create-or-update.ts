@@ -5,11 +5,10 @@ import { MAX_PROBLEMS } from "../../common/max-problems.js";
 import { own } from "../../common/records.js";
 import type { CloudResource, CloudResourceStatus } from "../../crds/schemas/cloud-resource.js";
 import type { Sealed } from "../../crds/schemas/common.js";
-import type { Definition } from "../../engine/plan/definition.js";
 import { hideEchoes, separate } from "../../engine/secrets.js";
 import { reveal } from "../../engine/values.js";
-import { type Provisioned, ProvisioningError, type Target } from "../../provisioners/provisioner.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { type Provisioned, ProvisioningError } from "../../provisioners/provisioner.js";
+import { resourceTypeOf } from "../../provisioners/registry/index.js";
 import { settingsOf } from "../accounts.js";
 import type { HiddenValues } from "../deps.js";
 import { openValues } from "../stacks/observations.js";
@@ -22,8 +21,8 @@ export type ProvisioningResult = Pick<
   "physicalId" | "attributes" | "tier" | "inBackend" | "reason" | "ignored" | "verified" | "departure"
 >;
 
-function unknownPropertiesNote({ type }: Target, { properties }: Definition): string | undefined {
-  const unknown = resourceType(type)
+function unknownPropertiesNote({ model, definition: { properties } }: ProvisionerCall): string | undefined {
+  const unknown = resourceTypeOf(model)
     .validate(reveal(properties), () => false)
     .filter(({ kind }) => kind === "unknown")
     .slice(0, MAX_PROBLEMS);
@@ -84,7 +83,7 @@ export function createOrUpdate(
         `Stackyard: ${spec.type} would only be recorded, and unsupportedTypes is require-live.`,
       );
     }
-    const unknown = settings.unknownProperties === "warn" ? unknownPropertiesNote(target, definition) : undefined;
+    const unknown = settings.unknownProperties === "warn" ? unknownPropertiesNote(call) : undefined;
     const notes = [note, ignored && `These properties were not applied: ${ignored.join(", ")}.`, unknown].filter(
       Boolean,
     );

@@ -11,10 +11,11 @@ import type { ValueObject } from "../../engine/values.js";
 import { keyOf } from "../../kube/objects.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { withStackTags } from "../../provisioners/registry/tags.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import type { TypeModel } from "../../provisioners/registry/type-model.js";
 import { writeOnlyProperties } from "../../provisioners/registry/write-only.js";
 import type { BackendCheck } from "../backend/runs.js";
-import type { HiddenValues } from "../deps.js";
+import { modelOf } from "../catalogs.js";
+import type { HiddenValues, Registry } from "../deps.js";
 import { openDefinition, openValues } from "../stacks/observations.js";
 import { callProvisioner, type ProvisionerDeps } from "./call-provisioner.js";
 import { keptStandIns, withRecordedItems } from "./changing-attributes.js";
@@ -24,6 +25,7 @@ export type InspectionDeps = ProvisionerDeps & BackendCheck;
 
 /** Hidden values are still hidden, and dynamic references are as written. */
 export interface Inspection {
+  model: TypeModel;
   /** The definition's properties, with the stack's tags. */
   expected: ValueObject;
   /** `expected`, with the changes that `status.departure` has recorded. */
@@ -35,24 +37,21 @@ export interface Inspection {
   unchecked: string[];
 }
 
-export function taggedProperties(type: string, { properties, tags = {} }: Definition): ValueObject {
-  return withStackTags(typeModel(type).schema, properties as JsonObject, tags);
+export function taggedProperties({ schema }: TypeModel, { properties, tags = {} }: Definition): ValueObject {
+  return withStackTags(schema, properties as JsonObject, tags);
 }
 
-export async function knownProperties(
-  deps: HiddenValues,
-  { metadata, spec, status }: CloudResource,
-): Promise<ValueObject> {
+export async function knownProperties(deps: HiddenValues & Registry, resource: CloudResource): Promise<ValueObject> {
+  const { metadata, spec, status } = resource;
   const definition = await openDefinition(deps, metadata.namespace, spec.definition);
   return withDeparture(
-    taggedProperties(spec.type, definition),
+    taggedProperties(modelOf(deps, resource), definition),
     await openValues(deps, metadata.namespace, status?.departure),
   );
 }
 
 /** Whether the property cannot change while the resource exists, so that finding the resource confirms it. */
-function isFixed(type: string, name: string): boolean {
-  const { schema, naming, override } = typeModel(type);
+function isFixed({ schema, naming, override }: TypeModel, name: string): boolean {
   const rule = own(override.replacement, name);
   const isCreateOnly = rule ? rule === "Always" : schema.replacedBy.some((path) => path.join() === name);
   return isCreateOnly || [naming.property, ...(naming.scope ?? [])].includes(name);
@@ -64,9 +63,10 @@ export async function inspect(deps: InspectionDeps, given: CloudResource): Promi
   await deps.backendRuns.requireCurrent(given);
   const resource = deps.resources.get(keyOf(given)) ?? given;
   const { metadata, spec, status } = resource;
-  const expected = taggedProperties(spec.type, await openDefinition(deps, metadata.namespace, spec.definition));
+  const model = modelOf(deps, resource);
+  const expected = taggedProperties(model, await openDefinition(deps, metadata.namespace, spec.definition));
   const known = await knownProperties(deps, resource);
-  const writeOnly = writeOnlyProperties(spec.type);
+  const writeOnly = writeOnlyProperties(model);
   const ignored = (status?.ignored ?? []).map((path) => path.replace(/\..*/, ""));
   const unreadable = [...writeOnly, ...ignored];
   return callProvisioner(deps, resource, "Read", async ({ provisioner, target, definition }) => {
@@ -75,11 +75,12 @@ export async function inspect(deps: InspectionDeps, given: CloudResource): Promi
     if (!live) return undefined;
     const read = Object.entries(live.properties).filter(([name]) => !unreadable.includes(name));
     const shown = read.map(([name, value]) => [name, hideAsWritten(value, own(known, name))] as const);
-    const isSeen = (name: string): boolean => Object.hasOwn(live.properties, name) || isFixed(spec.type, name);
+    const isSeen = (name: string): boolean => Object.hasOwn(live.properties, name) || isFixed(model, name);
     const isUnchecked = (name: string): boolean =>
       live !== stored && !writeOnly.includes(name) && (ignored.includes(name) || !isSeen(name));
     const attributes = await withRecordedItems(deps, resource, { ...stored.attributes, ...live.attributes });
     return {
+      model,
       expected,
       known,
       actual: withDeparture(known, Object.fromEntries(shown)),

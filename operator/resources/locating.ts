@@ -11,9 +11,9 @@ import { separate } from "../../engine/secrets.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
 import { identifierValues, joinIdentifier } from "../../provisioners/registry/identifiers.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { resourceTypeOf } from "../../provisioners/registry/index.js";
 import { shortName } from "../../provisioners/registry/schema.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import type { TypeModel } from "../../provisioners/registry/type-model.js";
 import type { Cached } from "../deps.js";
 import { callProvisioner, type ProvisionerDeps } from "./call-provisioner.js";
 
@@ -22,7 +22,7 @@ export interface ResourceScope<Deps = unknown> {
   deps: Deps;
   namespace: string;
   location: Location;
-  type: string;
+  model: TypeModel;
 }
 
 export interface Located {
@@ -36,11 +36,11 @@ export function physicalIdOf({ spec, status }: CloudResource): string | undefine
 }
 
 /** Hidden values stay masked, so the identifier can be stored. */
-export function identifierOf(resource: CloudResource): string {
+export function identifierOf(model: TypeModel, resource: CloudResource): string {
   const { spec, status } = resource;
   const { properties } = JSON.parse(spec.definition.json) as { properties: JsonObject };
   const attributes = JSON.parse(status?.attributes?.json ?? "{}") as JsonObject;
-  return identifierValues(spec.type, {
+  return identifierValues(model, {
     physicalId: physicalIdOf(resource) ?? "",
     name: spec.name,
     properties,
@@ -48,10 +48,10 @@ export function identifierOf(resource: CloudResource): string {
   }).join("|");
 }
 
-export function storedIn({ deps, namespace, location, type }: ResourceScope<Cached<"resources">>): CloudResource[] {
+export function storedIn({ deps, namespace, location, model }: ResourceScope<Cached<"resources">>): CloudResource[] {
   return deps.resources.inNamespace(namespace).filter((resource) => {
     const { metadata, spec } = resource;
-    const matches = spec.type === type && spec.region === location.region;
+    const matches = spec.type === model.schema.name && spec.region === location.region;
     return (
       matches &&
       spec.accountId === location.accountId &&
@@ -64,12 +64,13 @@ export function storedIn({ deps, namespace, location, type }: ResourceScope<Cach
 
 /** An unsaved CloudResource that belongs to no stack. */
 export function draftWithoutStack(
-  { namespace, location, type }: ResourceScope,
+  { namespace, location, model }: ResourceScope,
   seed: string,
   properties: JsonObject,
 ): CloudResource {
+  const type = model.schema.name;
   const origin = { stackName: "cloudcontrol", logicalId: shortName(type) };
-  const { name, key } = resourceType(type).identify(properties, { ...location, ...origin, seed });
+  const { name, key } = resourceTypeOf(model).identify(properties, { ...location, ...origin, seed });
   const { accountId, region } = location;
   const metadata = {
     namespace,
@@ -80,12 +81,25 @@ export function draftWithoutStack(
   };
   const place = { stackId: "", stackName: "", logicalId: "", retained: true, origin };
   const definition = { json: separate({ properties }).json };
-  return { metadata, spec: { type, accountId, region, ...place, seed, name, deletionPolicy: "Retain", definition } };
+  return {
+    metadata,
+    spec: {
+      type,
+      typeVersion: model.version?.object,
+      accountId,
+      region,
+      ...place,
+      seed,
+      name,
+      deletionPolicy: "Retain",
+      definition,
+    },
+  };
 }
 
 /** An unsaved CloudResource through which a provisioner can be asked about the physical id `find`. */
 function candidate(scope: ResourceScope, properties: JsonObject, find: string): CloudResource {
-  const resource = draftWithoutStack(scope, derivedUuid(scope.type, scope.location, find), properties);
+  const resource = draftWithoutStack(scope, derivedUuid(scope.model.schema.name, scope.location, find), properties);
   return { ...resource, spec: { ...resource.spec, task: { id: "", action: "Create", find } } };
 }
 
@@ -94,11 +108,11 @@ function candidate(scope: ResourceScope, properties: JsonObject, find: string): 
  * that the id derives from.
  */
 function possibleIds(
-  { location, type }: ResourceScope,
+  { location, model }: ResourceScope,
   identifier: Record<string, string>,
   properties: JsonObject,
 ): string[] {
-  const model = typeModel(type);
+  const type = model.schema.name;
   const parts = model.schema.ref.map((part) => own(identifier, part));
   const target = { ...location, type, stackId: "", stackName: "", logicalId: "", seed: "", properties };
   const ids = [
@@ -106,7 +120,7 @@ function possibleIds(
     describeResource(target, model).ref,
     ...Object.values(identifier).reverse(),
   ];
-  return [...new Set([...ids, joinIdentifier(type, identifier)])].filter(Boolean);
+  return [...new Set([...ids, joinIdentifier(model, identifier)])].filter(Boolean);
 }
 
 async function findInService(
@@ -114,13 +128,13 @@ async function findInService(
   identifier: Record<string, string>,
   written: JsonObject,
 ): Promise<CloudResource | undefined> {
-  const { schema, naming } = typeModel(scope.type);
+  const { schema, naming } = scope.model;
   const given = Object.entries(identifier).filter(([name]) => Object.hasOwn(schema.properties, name));
   const named = (name: string | undefined): JsonObject => {
     const isTopLevel = naming.property !== undefined && Object.hasOwn(schema.properties, naming.property);
     return { ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...written, ...Object.fromEntries(given) };
   };
-  const text = joinIdentifier(scope.type, identifier);
+  const text = joinIdentifier(scope.model, identifier);
   const guessed = named((/^arn:[^|]*/.exec(text)?.[0] ?? text).split(/[/:|]/).at(-1));
   for (const id of possibleIds(scope, identifier, guessed)) {
     const found = await callProvisioner(
@@ -152,16 +166,20 @@ export async function locateResource(
   identifier: Record<string, string>,
   written: JsonObject = {},
 ): Promise<Located | undefined> {
-  const text = joinIdentifier(scope.type, identifier);
+  const text = joinIdentifier(scope.model, identifier);
   const stored = storedIn(scope);
   const arnOf = ({ status }: CloudResource): string | undefined =>
     asText((JSON.parse(status?.attributes?.json ?? "{}") as JsonObject).Arn);
-  const known = stored.find((resource) => [identifierOf(resource), arnOf(resource)].includes(text));
+  const known = stored.find((resource) => [identifierOf(scope.model, resource), arnOf(resource)].includes(text));
   if (known) return { resource: known, isStored: true };
   const found = await findInService(scope, identifier, written);
   const same =
     found &&
-    stored.find((other) => physicalIdOf(other) === physicalIdOf(found) && identifierOf(other) === identifierOf(found));
+    stored.find(
+      (other) =>
+        physicalIdOf(other) === physicalIdOf(found) &&
+        identifierOf(scope.model, other) === identifierOf(scope.model, found),
+    );
   const record = same ?? stored.find((other) => other.metadata.name === found?.metadata.name);
   return record ? { resource: record, isStored: true } : found && { resource: found, isStored: false };
 }

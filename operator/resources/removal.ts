@@ -9,7 +9,7 @@ import { hideEchoes, separate } from "../../engine/secrets.js";
 import { reveal } from "../../engine/values.js";
 import type { Snapshot, Target } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { isTerminating } from "../accounts.js";
 import type { Cached, HiddenValues } from "../deps.js";
 import { openDefinition } from "../stacks/observations.js";
@@ -52,7 +52,7 @@ async function storeLeftover(
 }
 
 function leftoverOf(target: Target): Snapshot | undefined {
-  const model = typeModel(target.type);
+  const model = PUBLIC_CATALOG.model(target.type);
   const { leavesBehind, deletedWithParent } = model.override;
   if (!leavesBehind || target.physicalId === undefined) return undefined;
   if (deletedWithParent && !target.records?.hasId(textAt(target.properties, deletedWithParent) ?? "")) return undefined;
@@ -66,7 +66,7 @@ async function removeDependents(
 ): Promise<void> {
   for (const other of deps.resources.inNamespace(metadata.namespace)) {
     if (!other.spec.retained || other.spec.region !== spec.region || !isReadable(other)) continue;
-    const { deletedWithParent } = typeModel(other.spec.type).override;
+    const { deletedWithParent } = PUBLIC_CATALOG.model(other.spec.type).override;
     if (deletedWithParent === undefined) continue;
     const { properties } = await openDefinition(deps, metadata.namespace, other.spec.definition);
     if (reveal(properties)[deletedWithParent] === status?.physicalId)

@@ -16,10 +16,10 @@ const MAX_QUOTED = 10;
 export function checkServiceLimits(
   deps: Cached<"resources">,
   { metadata, spec }: CloudResource,
-  { provisioner, target: { properties }, previous, lastApplied }: ProvisionerCall,
+  { provisioner, model, target: { properties }, previous, lastApplied }: ProvisionerCall,
 ): void {
   if (provisioner.tier === "built-in" || spec.task?.rollback) return;
-  const problems = unexcused(serviceProblems(spec.type, properties), properties, {
+  const problems = unexcused(serviceProblems(model, properties), properties, {
     deployed: lastApplied ?? previous,
     isMadeUp: (text) => isMadeUp(deps, metadata.namespace, text),
   });

@@ -8,7 +8,7 @@ import type { SetPorts, SetReads } from "../../engine/stack-sets/run.js";
 import type { Parameters } from "../../engine/stack-sets/state.js";
 import type { Template } from "../../engine/template/model.js";
 import { Hidden } from "../../engine/values.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { ANY_ACCOUNT_CATALOG } from "../../provisioners/registry/catalog.js";
 import type { Cached, HiddenValues, KubeApi, Templates } from "../deps.js";
 import { requestedParameters, storedTemplate, storeRequestedTemplate } from "../stacks/spec-inputs.js";
 import { organizationView } from "./access.js";
@@ -32,7 +32,7 @@ export function setPorts(
     definition(templateRef) {
       const { parameters, hiddenKeys } = requestedParameters(deps, namespace, spec, read);
       const template = storedTemplate(deps, namespace, templateRef, read);
-      checkDefinition(spec, template, parameters, { types: resourceType, view });
+      checkDefinition(spec, template, parameters, { types: ANY_ACCOUNT_CATALOG.types, view });
       const {
         description,
         capabilities,

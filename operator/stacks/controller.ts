@@ -17,6 +17,7 @@ import { isTerminating, isUnlabelledSystemNamespace, stackContextOf } from "../a
 import { resourceCopiesOf } from "../backups/resources.js";
 import { attachToLedger, hasStackCopy } from "../backups/stacks.js";
 import { stackGroup, stackHoldingName } from "../cache-groups.js";
+import { refreshRegistry } from "../catalogs.js";
 import { releaseChangeSets } from "../change-sets/release.js";
 import { conditionsFor, isReconciling, readyConditionOf } from "../conditions.js";
 import { controllerQueue, type QueueDeps } from "../controller-queue.js";
@@ -215,7 +216,11 @@ export class StackController {
     const { rejections, interests } = memory;
     const context = await stackContextOf(deps, stack);
     const { identity } = context;
-    const state = await ledgerCache.state(stack);
+    const mayStart = stack.status?.observedGeneration !== metadata.generation && !isBusy(stack.status?.stackStatus);
+    const [state] = await Promise.all([
+      ledgerCache.state(stack),
+      mayStart && refreshRegistry(deps, metadata.namespace),
+    ]);
     // An operation's end is published before the next may start, also if a crash came in between.
     const unpublished = !isBusy(state.status) && state.operation?.id !== stack.status?.operation?.id;
     const ended = unpublished || (!isBusy(state.status) && isBusy(stack.status?.stackStatus));

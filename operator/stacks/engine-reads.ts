@@ -7,8 +7,8 @@ import { isDeclared } from "../../engine/lifecycle/spec.js";
 import { type Read, replay } from "../../engine/replay.js";
 import { separate } from "../../engine/secrets.js";
 import { hasBackend } from "../../provisioners/live/connection.js";
-import { resourceType } from "../../provisioners/registry/index.js";
 import { settingsOf } from "../accounts.js";
+import { catalogOf } from "../catalogs.js";
 import type { Cached, KubeApi, Ledgers, StackContext, Templates } from "../deps.js";
 import { checkEntries } from "../drift/check.js";
 import { type InspectionDeps, presentAttributes } from "../resources/inspection.js";
@@ -51,6 +51,7 @@ export async function runEngineReadOnly<R>(
   const { namespace } = stack.metadata;
   const observations = await observeResources(deps, stack);
   const settings = settingsOf(deps, namespace);
+  const { types } = catalogOf(deps, stack);
   const serviceRole = spec.roleARN ?? stack.status?.roleARN;
 
   return replay((read) => {
@@ -59,7 +60,7 @@ export async function runEngineReadOnly<R>(
       return read(key, load);
     };
     const reads: EngineReads = {
-      types: resourceType,
+      types,
       settings,
       observe: ({ seed }) => observations.get(seed),
       presentAttributes: ({ seed }) =>

@@ -7,15 +7,15 @@ import { withDeparture } from "../../engine/plan/departures.js";
 import { separate } from "../../engine/secrets.js";
 import { reveal, type ValueObject } from "../../engine/values.js";
 import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
-import { resourceType } from "../../provisioners/registry/index.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import { resourceTypeOf } from "../../provisioners/registry/index.js";
+import type { TypeModel } from "../../provisioners/registry/type-model.js";
 import { compare } from "../drift/check.js";
 import { inspect, type InspectionDeps } from "../resources/inspection.js";
 import { openDefinition, openValues } from "./observations.js";
 
-function changesInPlace(type: string, actual: ValueObject, name: string, wanted: ValueObject): boolean {
+function changesInPlace(model: TypeModel, actual: ValueObject, name: string, wanted: ValueObject): boolean {
   const sides = [reveal(actual), reveal({ ...actual, [name]: own(wanted, name) ?? null })] as const;
-  return !resourceType(type).needsReplacement(...sides) && !resourceType(type).updateRefusal?.(...sides);
+  return !resourceTypeOf(model).needsReplacement(...sides) && !resourceTypeOf(model).updateRefusal?.(...sides);
 }
 
 /** The backend can change such a property only by making the resource again, which loses what the template omits. */
@@ -39,15 +39,15 @@ export async function importUpdate(
   if (!inspection) return undefined;
   // No service knows a recorded resource, so `importResource` has noted how it differs from the template.
   const noted = status?.tier === "recorded" ? await openValues(deps, namespace, spec.departure) : undefined;
-  const found = compare(spec.type, { ...inspection, actual: withDeparture(inspection.actual, noted) });
-  const tagProperty = typeModel(spec.type).schema.tags?.property ?? "";
+  const found = compare({ ...inspection, actual: withDeparture(inspection.actual, noted) });
+  const tagProperty = inspection.model.schema.tags?.property ?? "";
   const departure = without({ ...noted, ...found.departure }, [tagProperty]);
   const actual = withDeparture(without(properties, [tagProperty]), departure);
   const withExtras = found.differences.flatMap(({ DifferenceType, PropertyPath }) =>
     DifferenceType === "ADD" ? PropertyPath.split("/").slice(1, 2) : [],
   );
   const settable = Object.keys(without(found.departure, [tagProperty, ...withExtras])).filter(
-    (name) => changesInPlace(spec.type, actual, name, properties) && !remakes(resource, name),
+    (name) => changesInPlace(inspection.model, actual, name, properties) && !remakes(resource, name),
   );
   if (settable.length === 0) return undefined;
 

@@ -8,13 +8,14 @@ import { separate } from "../../engine/secrets.js";
 import { isDeferred, reveal, type ValueObject } from "../../engine/values.js";
 import type { Draft } from "../../kube/objects.js";
 import { joinIdentifier } from "../../provisioners/registry/identifiers.js";
-import { typeModel } from "../../provisioners/registry/type-model.js";
+import type { TypeModel } from "../../provisioners/registry/type-model.js";
+import { catalogOf } from "../catalogs.js";
 import type { StackContext } from "../deps.js";
 import { inspect, type InspectionDeps, knownProperties } from "../resources/inspection.js";
 import { type Located, locateResource, physicalIdOf } from "../resources/locating.js";
 
-function notFound({ type, identifier }: WantedImport): Refusal {
-  return new Refusal(resourceNotFound(type, joinIdentifier(type, identifier)));
+function notFound({ deps, stack }: StackContext<InspectionDeps>, { type, identifier }: WantedImport): Refusal {
+  return new Refusal(resourceNotFound(type, joinIdentifier(catalogOf(deps, stack).model(type), identifier)));
 }
 
 /** Refuses a resource that is another stack's. */
@@ -22,10 +23,11 @@ async function findImportable(
   { deps, stack, identity }: StackContext<InspectionDeps>,
   { type, identifier, properties }: WantedImport,
 ): Promise<Located | undefined> {
-  const scope = { deps, namespace: stack.metadata.namespace, location: identity, type };
+  const model = catalogOf(deps, stack).model(type);
+  const scope = { deps, namespace: stack.metadata.namespace, location: identity, model };
   const known = Object.entries(properties).filter(([, value]) => !isDeferred(value));
   const found = await locateResource(scope, identifier, reveal(Object.fromEntries(known)));
-  const text = joinIdentifier(type, identifier);
+  const text = joinIdentifier(model, identifier);
   if (found && !found.resource.spec.retained)
     throw new Refusal(`${text} already exists in stack ${found.resource.spec.stackId}`);
   return found?.isStored && !(await inspect(deps, found.resource)) ? undefined : found;
@@ -40,13 +42,13 @@ export async function findImportId(
   wanted: WantedImport,
 ): Promise<string | undefined> {
   const found = await findImportable(context, wanted);
-  if (!found && !isDeferred(wanted.properties)) throw notFound(wanted);
+  if (!found && !isDeferred(wanted.properties)) throw notFound(context, wanted);
   return found && physicalIdOf(found.resource);
 }
 
 /** An import always sets the tags. */
-function withoutTags(type: string, properties: ValueObject): ValueObject {
-  return without(properties, [typeModel(type).schema.tags?.property]);
+function withoutTags({ schema }: TypeModel, properties: ValueObject): ValueObject {
+  return without(properties, [schema.tags?.property]);
 }
 
 /** What a CloudResource keeps when another stack takes it over, so that its generated names and ids do not change. */
@@ -63,7 +65,7 @@ export async function importResource(
 ): Promise<void> {
   const { deps } = context;
   const found = await findImportable(context, wanted);
-  if (!found) throw notFound(wanted);
+  if (!found) throw notFound(context, wanted);
   const { resource, isStored } = found;
   const metadata = { ...draft.metadata, name: resource.metadata.name };
   const task = draft.spec.task && { ...draft.spec.task, adopt: undefined, find: physicalIdOf(resource) };
@@ -73,7 +75,7 @@ export async function importResource(
     return;
   }
   const differing = withoutTags(
-    wanted.type,
+    catalogOf(deps, context.stack).model(wanted.type),
     departureBetween(wanted.properties, await knownProperties(deps, resource)),
   );
   const departure = await deps.hiddenValues.seal(resource.metadata.namespace, separate(differing));

@@ -4,7 +4,8 @@ import type { CloudResource, CloudResourceSpec } from "../../crds/schemas/cloud-
 import type { Definition } from "../../engine/plan/definition.js";
 import { departureBetween, withDeparture } from "../../engine/plan/departures.js";
 import { separate } from "../../engine/secrets.js";
-import type { HiddenValues } from "../deps.js";
+import { modelOf } from "../catalogs.js";
+import type { HiddenValues, Registry } from "../deps.js";
 import { compare } from "../drift/check.js";
 import { inspect, type InspectionDeps, taggedProperties } from "../resources/inspection.js";
 import { openDefinition } from "./observations.js";
@@ -17,7 +18,7 @@ export async function revertingFrom(
   const inspection = await inspect(deps, resource);
   // The resource is gone, which the provisioner's update will report.
   if (!inspection) return { previous: spec.definition };
-  const properties = withDeparture(inspection.expected, compare(spec.type, inspection).departure);
+  const properties = withDeparture(inspection.expected, compare(inspection).departure);
   return {
     previous: await deps.hiddenValues.seal(metadata.namespace, separate({ properties })),
     lastApplied: undefined,
@@ -25,14 +26,15 @@ export async function revertingFrom(
 }
 
 export async function revertingTo(
-  deps: HiddenValues,
-  { metadata, spec }: CloudResource,
+  deps: HiddenValues & Registry,
+  resource: CloudResource,
   definition: Definition,
 ): Promise<Partial<CloudResourceSpec>> {
+  const { metadata, spec } = resource;
   if (!spec.task?.revert || !spec.previous) return {};
   if (spec.task.rollback) return { previous: spec.previous, departure: spec.departure };
   const found = await openDefinition(deps, metadata.namespace, spec.previous);
-  const departure = departureBetween(taggedProperties(spec.type, definition), found.properties);
+  const departure = departureBetween(taggedProperties(modelOf(deps, resource), definition), found.properties);
   return {
     previous: spec.definition,
     lastApplied: undefined,

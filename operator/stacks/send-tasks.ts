@@ -12,6 +12,8 @@ import { redact, separate } from "../../engine/secrets.js";
 import { reveal, same } from "../../engine/values.js";
 import { isConflict, isNotFound, isUnauthorized, KubeError, unless } from "../../kube/errors.js";
 import { givesName } from "../../provisioners/registry/index.js";
+import type { TypeModel } from "../../provisioners/registry/type-model.js";
+import { catalogOf } from "../catalogs.js";
 import type { Cached, HiddenValues, StackContext } from "../deps.js";
 import type { InspectionDeps } from "../resources/inspection.js";
 import { importUpdate } from "./import-update.js";
@@ -61,7 +63,21 @@ async function create(context: StackContext<InspectionDeps>, unsent: UnsentTask)
   };
   const definition = await sealDefinition(context, unsent);
   const task = { ...taskOf(unsent, "Create"), adopt: instance.adopted };
-  const spec = { type, accountId, region, stackId, stackName, logicalId, seed, name, deletionPolicy, definition, task };
+  const typeVersion = catalogOf(deps, stack).model(type).version?.object;
+  const spec = {
+    type,
+    typeVersion,
+    accountId,
+    region,
+    stackId,
+    stackName,
+    logicalId,
+    seed,
+    name,
+    deletionPolicy,
+    definition,
+    task,
+  };
   const { identifier } = unsent.task;
   if (identifier)
     return importResource(
@@ -105,8 +121,10 @@ async function update(
   const { deletionPolicy } = unsent.instance;
   const definition = await sealDefinition(context, unsent);
   const task = taskOf(unsent, "Update");
+  const model = catalogOf(context.deps, context.stack).model(spec.type);
   const changes = {
-    name: nameAfter(unsent, resource),
+    typeVersion: model.version?.object ?? spec.typeVersion,
+    name: nameAfter(model, unsent, resource),
     deletionPolicy,
     definition,
     previous,
@@ -121,8 +139,12 @@ async function update(
 }
 
 /** An imported or moved resource does not have the name that this stack would have generated. */
-function nameAfter({ type, instance, definition }: UnsentTask, { spec }: CloudResource): string | undefined {
-  return spec.origin && !givesName(type, reveal(definition?.properties ?? {})) ? spec.name : instance.name;
+function nameAfter(
+  model: TypeModel,
+  { instance, definition }: UnsentTask,
+  { spec }: CloudResource,
+): string | undefined {
+  return spec.origin && !givesName(model, reveal(definition?.properties ?? {})) ? spec.name : instance.name;
 }
 
 async function reversal(

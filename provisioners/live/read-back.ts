@@ -109,8 +109,8 @@ export function readBack(
 export function verifiedProperties({ type, properties, verified = [] }: Target, actual: JsonObject): string[] {
   const differing = differences(
     typeModel(type).schema,
-    withoutWriteOnly(type, without(properties, verified)),
-    withoutWriteOnly(type, actual),
+    withoutWriteOnly(typeModel(type), without(properties, verified)),
+    withoutWriteOnly(typeModel(type), actual),
   ).map(({ path }) => path[0]);
   // Services leave out what is empty.
   const isReturned = (name: string): boolean => Object.hasOwn(actual, name) || isEmpty(properties[name]);

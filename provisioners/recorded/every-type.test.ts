@@ -23,7 +23,7 @@ async function checkType(name: string): Promise<void> {
   const model = typeModel(name);
   const validator = new Validator(model);
   expect(validator.validate(minimalProperties(name)), name).toEqual([]);
-  const tagged = prepareProperties(name, minimalProperties(name), { team: "shop" });
+  const tagged = prepareProperties(typeModel(name), minimalProperties(name), { team: "shop" });
   if (!model.schema.transform) expect(validator.validate(tagged), `${name} with the stack's tags`).toEqual([]);
 
   const target = targetFor(name, name === "AWS::IAM::Policy" ? { Roles: ["reader"] } : {}, CHINA);

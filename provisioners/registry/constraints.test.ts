@@ -2,7 +2,8 @@ import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../common/json.js";
 import { MAX_PROBLEMS } from "../../common/max-problems.js";
 import { firstBreach, validProperties } from "../testing/valid-properties.js";
-import { resourceType, serviceProblems, typeNames } from "./index.js";
+import { PUBLIC_CATALOG } from "./catalog.js";
+import { serviceProblems, typeNames } from "./index.js";
 import { typeModel } from "./type-model.js";
 
 const PENDING = "<pending>";
@@ -10,8 +11,8 @@ const PENDING = "<pending>";
 function problems(type: string, given: JsonObject) {
   const properties = { ...validProperties(type), ...given };
   return {
-    schema: resourceType(type).validate(properties, (value) => value === PENDING),
-    service: serviceProblems(type, properties),
+    schema: PUBLIC_CATALOG.types(type).validate(properties, (value) => value === PENDING),
+    service: serviceProblems(typeModel(type), properties),
   };
 }
 

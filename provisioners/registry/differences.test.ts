@@ -75,9 +75,11 @@ test("no document differs from itself", () => {
 
 test("every type's identifier survives being joined, and its schema points only at what it has", () => {
   for (const name of typeNames()) {
-    const values = identifierValues(name, { physicalId: "id", properties: {} });
-    expect(Object.keys(parseIdentifier(name, values.join("|")) ?? {}), name).toEqual(identifierNames(name));
-    const schema = providerSchema(name);
+    const values = identifierValues(typeModel(name), { physicalId: "id", properties: {} });
+    expect(Object.keys(parseIdentifier(typeModel(name), values.join("|")) ?? {}), name).toEqual(
+      identifierNames(typeModel(name)),
+    );
+    const schema = providerSchema(typeModel(name));
     const referred = [...JSON.stringify(schema).matchAll(/"#\/definitions\/(\w+)"/g)].map(([, one]) => one);
     expect(
       referred.filter((one) => !Object.hasOwn(schema.definitions as object, one!)),
@@ -95,6 +97,9 @@ test("compares long lists, in any order, without trying every pair", () => {
 
 test("identifies a part of an API by its API too", () => {
   const model = { physicalId: "Order", name: "Order", properties: { RestApiId: "api" } };
-  expect(identifierValues("AWS::ApiGateway::Model", model)).toEqual(["api", "Order"]);
-  expect(identifierValues("AWS::ApiGateway::RequestValidator", { ...model, physicalId: "id" })).toEqual(["api", "id"]);
+  expect(identifierValues(typeModel("AWS::ApiGateway::Model"), model)).toEqual(["api", "Order"]);
+  expect(identifierValues(typeModel("AWS::ApiGateway::RequestValidator"), { ...model, physicalId: "id" })).toEqual([
+    "api",
+    "id",
+  ]);
 });

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../common/json.js";
 import { own } from "../../common/records.js";
 import { asText, textAt } from "../../common/values.js";
-import { typeModel } from "./type-model.js";
+import type { TypeModel } from "./type-model.js";
 
 /** These types are steps of a deployment, with no lasting resource in a service to identify. */
 const STEPS = ["CustomResource", "Stack", "WaitCondition", "WaitConditionHandle"].map(
@@ -10,13 +10,11 @@ const STEPS = ["CustomResource", "Stack", "WaitCondition", "WaitConditionHandle"
 );
 
 /** Whether its resources can be checked for drift, imported, moved, and changed through Cloud Control. */
-export function isImportable(typeName: string): boolean {
-  const { takesAnyProperty, schema } = typeModel(typeName);
-  return !takesAnyProperty && !schema.transform && !STEPS.includes(typeName);
+export function isImportable({ takesAnyProperty, schema }: TypeModel): boolean {
+  return !takesAnyProperty && !schema.transform && !STEPS.includes(schema.name);
 }
 
-export function identifierNames(typeName: string): string[] {
-  const { identifier } = typeModel(typeName).schema;
+export function identifierNames({ schema: { identifier } }: TypeModel): string[] {
   return identifier.length > 0 ? identifier : ["Id"];
 }
 
@@ -28,9 +26,9 @@ interface Known {
 }
 
 /** The values of the resource's primary identifier, in the order of `identifierNames`. */
-export function identifierValues(typeName: string, { physicalId, name, properties, attributes }: Known): string[] {
-  const { schema, naming, override } = typeModel(typeName);
-  return identifierNames(typeName).map((part) => {
+export function identifierValues(model: TypeModel, { physicalId, name, properties, attributes }: Known): string[] {
+  const { schema, naming, override } = model;
+  return identifierNames(model).map((part) => {
     const path = part.replaceAll("/", ".");
     const known = asText(own(attributes, path)) ?? textAt(properties, path);
     if (path === naming.property) return name ?? known ?? physicalId;
@@ -42,8 +40,8 @@ export function identifierValues(typeName: string, { physicalId, name, propertie
 }
 
 /** Takes the values joined by "|", or a JSON object of them. Undefined if there are not as many as the type has. */
-export function parseIdentifier(typeName: string, text: string): Record<string, string> | undefined {
-  const names = identifierNames(typeName);
+export function parseIdentifier(model: TypeModel, text: string): Record<string, string> | undefined {
+  const names = identifierNames(model);
   let values: (string | undefined)[] = names.length > 1 ? text.split("|") : [text];
   try {
     if (text.startsWith("{")) values = names.map((name) => asText(own(JSON.parse(text) as JsonObject, name)));
@@ -54,8 +52,8 @@ export function parseIdentifier(typeName: string, text: string): Record<string, 
   return Object.fromEntries(names.map((name, index) => [name, values[index] ?? ""]));
 }
 
-export function joinIdentifier(typeName: string, identifier: Record<string, string>): string {
-  return identifierNames(typeName)
+export function joinIdentifier(model: TypeModel, identifier: Record<string, string>): string {
+  return identifierNames(model)
     .map((name) => own(identifier, name))
     .join("|");
 }

@@ -2,10 +2,10 @@ import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../common/json.js";
 import type { Placement } from "../../crds/resource-type.js";
 import { PLACEMENT } from "../testing/targets.js";
-import { resourceType } from "./index.js";
+import { PUBLIC_CATALOG } from "./catalog.js";
 
 function identify(type: string, properties: JsonObject = {}, changes: Partial<Placement> = {}) {
-  return resourceType(`AWS::${type}`).identify(properties, { ...PLACEMENT, ...changes });
+  return PUBLIC_CATALOG.types(`AWS::${type}`).identify(properties, { ...PLACEMENT, ...changes });
 }
 
 describe("generated names", () => {

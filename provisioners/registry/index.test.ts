@@ -1,16 +1,18 @@
 import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../common/json.js";
-import { nearestType, prepareProperties, resourceType, typeNames } from "./index.js";
+import { PUBLIC_CATALOG } from "./catalog.js";
+import { nearestType, prepareProperties, typeNames } from "./index.js";
+import { typeModel } from "./type-model.js";
 
 describe("the catalog", () => {
   it.each(["AWS::S3::Bucket", "Alexa::ASK::Skill", "Custom::Seed", "AWS::CDK::Metadata"])("knows %s", (name) =>
-    expect(resourceType(name).known).toBe(true),
+    expect(PUBLIC_CATALOG.types(name).known).toBe(true),
   );
 
   it.each(["AWS::S3::Buckets", "aws::s3::bucket", "Custom::", "", "constructor", "__proto__", "../../package"])(
     "does not know %j, and lets it do anything",
     (name) => {
-      const type = resourceType(name);
+      const type = PUBLIC_CATALOG.types(name);
       expect(type.known).toBe(false);
       expect(type.validate({ Anything: [1] }, () => false)).toEqual([]);
       expect(type.hasAttribute("Anything")).toBe(true);
@@ -23,10 +25,10 @@ describe("the catalog", () => {
   });
 
   it("remembers a type, but not without limit", () => {
-    const first = resourceType("Made::Up::First");
-    expect(resourceType("Made::Up::First")).toBe(first);
-    for (let count = 0; count < 5000; count++) resourceType(`Made::Up::Type${count}`);
-    expect(resourceType("Made::Up::First")).not.toBe(first);
+    const first = PUBLIC_CATALOG.types("Made::Up::First");
+    expect(PUBLIC_CATALOG.types("Made::Up::First")).toBe(first);
+    for (let count = 0; count < 5000; count++) PUBLIC_CATALOG.types(`Made::Up::Type${count}`);
+    expect(PUBLIC_CATALOG.types("Made::Up::First")).not.toBe(first);
   });
 
   it.each([
@@ -47,7 +49,9 @@ describe("the catalog", () => {
     ["AWS::CloudFormation::Stack", "Outputs.VpcId", true],
     ["AWS::CloudFormation::Stack", "VpcId", false],
     ["Custom::Seed", "Rows.0.Id", true],
-  ])("says whether %s has %s", (name, attribute, has) => expect(resourceType(name).hasAttribute(attribute)).toBe(has));
+  ])("says whether %s has %s", (name, attribute, has) =>
+    expect(PUBLIC_CATALOG.types(name).hasAttribute(attribute)).toBe(has),
+  );
 
   it.each<[string, JsonObject, string | undefined]>([
     ["AWS::IAM::Role", {}, "CAPABILITY_IAM"],
@@ -57,7 +61,7 @@ describe("the catalog", () => {
     ["AWS::IAM::AccessKey", { UserName: "ann" }, "CAPABILITY_IAM"],
     ["AWS::S3::BucketPolicy", {}, undefined],
   ])("asks of %s %j for %s", (name, properties, capability) =>
-    expect(resourceType(name).capability(properties)).toBe(capability),
+    expect(PUBLIC_CATALOG.types(name).capability(properties)).toBe(capability),
   );
 
   it.each<[string, JsonObject, string]>([
@@ -66,11 +70,11 @@ describe("the catalog", () => {
     ["AWS::RDS::DBInstance", { DBClusterIdentifier: "orders" }, "Delete"],
     ["AWS::EC2::Volume", {}, "Delete"],
   ])("deletes %s %j by %s", (name, properties, policy) =>
-    expect(resourceType(name).defaultDeletionPolicy(properties)).toBe(policy),
+    expect(PUBLIC_CATALOG.types(name).defaultDeletionPolicy(properties)).toBe(policy),
   );
 
   it("offers snapshots for the types that AWS documents", () => {
-    expect(typeNames().filter((name) => resourceType(name).supportsSnapshot)).toEqual([
+    expect(typeNames().filter((name) => PUBLIC_CATALOG.types(name).supportsSnapshot)).toEqual([
       "AWS::DocDB::DBCluster",
       "AWS::EC2::Volume",
       "AWS::ElastiCache::CacheCluster",
@@ -106,7 +110,9 @@ describe("prepareProperties", () => {
       { DelaySeconds: "{{resolve:ssm:delay}}", Newer: "1" },
       { DelaySeconds: "{{resolve:ssm:delay}}", Newer: "1" },
     ],
-  ])("coerces %s %j", (name, given, prepared) => expect(prepareProperties(name, given, {})).toEqual(prepared));
+  ])("coerces %s %j", (name, given, prepared) =>
+    expect(prepareProperties(typeModel(name), given, {})).toEqual(prepared),
+  );
 
   it.each<[string, JsonObject, JsonObject]>([
     [
@@ -133,11 +139,11 @@ describe("prepareProperties", () => {
     ],
     ["AWS::S3::BucketPolicy", {}, {}],
   ])("merges the stack's tags into %s", (name, given, prepared) =>
-    expect(prepareProperties(name, given, { team: "stack", env: "dev" })).toEqual(prepared),
+    expect(prepareProperties(typeModel(name), given, { team: "stack", env: "dev" })).toEqual(prepared),
   );
 
   it("keeps a key called __proto__", () => {
     const text = '{"Environment":{"Variables":{"__proto__":"x"}}}';
-    expect(JSON.stringify(prepareProperties("AWS::Lambda::Function", JSON.parse(text), {}))).toBe(text);
+    expect(JSON.stringify(prepareProperties(typeModel("AWS::Lambda::Function"), JSON.parse(text), {}))).toBe(text);
   });
 });

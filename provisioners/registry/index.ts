@@ -1,19 +1,19 @@
 // The type registry: for each resource type, how to validate, name and replace it. It calls no service, so the gateway
 // uses it too.
-import { LRUCache } from "lru-cache";
 import type { Json, JsonObject } from "../../common/json.js";
 import { textAt } from "../../common/values.js";
-import type { PropertyProblem, ResourceType, TypeCatalog } from "../../crds/resource-type.js";
+import type { PropertyProblem, ResourceType } from "../../crds/resource-type.js";
 import { coerceProperties } from "./coerce.js";
 import { violations } from "./constraints.js";
 import { identifierNames, isImportable } from "./identifiers.js";
 import { identify } from "./identity.js";
 import { suggestionFor } from "./nearest-type.js";
+import { validatePrivate } from "./private-validation.js";
 import { brokenLimit, brokenServiceLimit } from "./problems.js";
 import { needsReplacement, recreation } from "./replacement.js";
 import { secureReferencePaths } from "./secure-references.js";
 import { withStackTags } from "./tags.js";
-import { CACHE_LIMITS, type TypeModel, typeModel } from "./type-model.js";
+import type { TypeModel } from "./type-model.js";
 import { Validator } from "./validate.js";
 
 export { typeNames } from "./load.js";
@@ -22,21 +22,29 @@ export { nearestType } from "./nearest-type.js";
 function validate(model: TypeModel, properties: JsonObject, isPending: (value: Json) => boolean): PropertyProblem[] {
   // A transform validates its own types, such as AWS::Serverless::Function, and our schemas for those lag behind it.
   if (model.schema.transform) return [];
-  return [
+  const check = (): PropertyProblem[] => [
     ...new Validator(model, isPending).validate(properties),
     ...violations(model, "schema", properties, isPending).map(brokenLimit),
   ];
+  return model.version ? validatePrivate(model, properties, isPending, check) : check();
 }
 
-function buildType(name: string): ResourceType {
-  const model = typeModel(name);
+/** A private type's handlers are given the stack's tags apart from its properties. */
+function takesTags({ schema, version }: TypeModel): boolean {
+  return version
+    ? (version.document.tagging?.taggable ?? version.document.taggable ?? true)
+    : schema.tags !== undefined;
+}
+
+function buildType(model: TypeModel): ResourceType {
   const { schema, override } = model;
+  const { name } = schema;
   return {
     name,
     known: model.known && !schema.transform,
     suggestion: () => suggestionFor(name, schema.transform),
-    identifier: isImportable(name) ? identifierNames(name) : undefined,
-    takesTags: schema.tags !== undefined,
+    identifier: isImportable(model) ? identifierNames(model) : undefined,
+    takesTags: takesTags(model),
     supportsSnapshot: override.snapshot !== undefined,
     checksConsistency: override.checksConsistency,
     secureReferencePaths: secureReferencePaths(name),
@@ -57,26 +65,29 @@ function buildType(name: string): ResourceType {
   };
 }
 
-const types = new LRUCache<string, ResourceType>({ ...CACHE_LIMITS, memoMethod: buildType });
+const types = new WeakMap<TypeModel, ResourceType>();
 
-export const resourceType: TypeCatalog = (typeName) => types.memo(typeName);
+export function resourceTypeOf(model: TypeModel): ResourceType {
+  const type = types.get(model) ?? buildType(model);
+  types.set(model, type);
+  return type;
+}
 
 /** Valid properties as a provisioner gets them: coerced to the schema's types, and with the stack's tags. */
 export function prepareProperties(
-  typeName: string,
+  model: TypeModel,
   properties: JsonObject,
   stackTags: Record<string, string>,
 ): JsonObject {
-  const model = typeModel(typeName);
   return withStackTags(model.schema, coerceProperties(model, properties), stackTags);
 }
 
 /** The limits of the service's API that the properties break. Many handlers do not send an empty value, so it passes. */
-export function serviceProblems(typeName: string, properties: JsonObject): PropertyProblem[] {
+export function serviceProblems(model: TypeModel, properties: JsonObject): PropertyProblem[] {
   const isEmpty = (value: Json): boolean => value === "" || (Array.isArray(value) && value.length === 0);
-  return violations(typeModel(typeName), "service", properties, isEmpty).map(brokenServiceLimit);
+  return violations(model, "service", properties, isEmpty).map(brokenServiceLimit);
 }
 
-export function givesName(typeName: string, properties: JsonObject): boolean {
-  return textAt(properties, typeModel(typeName).naming.property ?? "") !== undefined;
+export function givesName(model: TypeModel, properties: JsonObject): boolean {
+  return textAt(properties, model.naming.property ?? "") !== undefined;
 }

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../common/json.js";
 import { identifierNames } from "./identifiers.js";
 import { type Definition, definitionOf, type Shape } from "./schema.js";
-import { typeModel } from "./type-model.js";
+import type { TypeModel } from "./type-model.js";
 import { writeOnlyPaths } from "./write-only.js";
 
 const definitionName = (index: number): string => `Definition${index}`;
@@ -39,8 +39,9 @@ function fromDefinition({ properties, required }: Definition): JsonObject {
   };
 }
 
-export function providerSchema(typeName: string): JsonObject {
-  const { schema } = typeModel(typeName);
+export function providerSchema(model: TypeModel): JsonObject {
+  const { schema } = model;
+  const typeName = schema.name;
   const readOnly = Object.entries(schema.attributes).filter(
     ([name]) => !Object.hasOwn(schema.properties, name.replace(/\..*/, "")),
   );
@@ -51,9 +52,9 @@ export function providerSchema(typeName: string): JsonObject {
   ];
   const conditional = schema.maybeReplacedBy.map((path) => path.join("/"));
   const lists = {
-    primaryIdentifier: identifierNames(typeName),
+    primaryIdentifier: identifierNames(model),
     readOnlyProperties: readOnly.map(([name]) => name.replaceAll(".", "/")),
-    writeOnlyProperties: writeOnlyPaths(typeName).map((path) => path.join("/")),
+    writeOnlyProperties: writeOnlyPaths(model).map((path) => path.join("/")),
     createOnlyProperties: schema.replacedBy.map((path) => path.join("/")).filter((path) => !conditional.includes(path)),
     conditionalCreateOnlyProperties: conditional,
   };

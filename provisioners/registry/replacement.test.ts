@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import type { Json } from "../../common/json.js";
 import type { Recreation } from "../../crds/resource-type.js";
-import { resourceType } from "./index.js";
+import { PUBLIC_CATALOG } from "./catalog.js";
 
 const LATER = "{{changeSet:KNOWN_AFTER_APPLY}}";
 const disk = (Ebs: Json): Json => [{ DeviceName: "/dev/sda1", Ebs }];
@@ -61,7 +61,7 @@ it.each<[string, string, Json | undefined, Json | undefined, Recreation, boolean
   ["AWS::RDS::DBInstance", "AvailabilityZone", "a", undefined, "Conditionally", true],
   ["Custom::Seed", "Rows", "a", "b", "Conditionally", false],
 ])("%s %s from %j to %j", (name, property, before, after, recreation, replaced) => {
-  const type = resourceType(name);
+  const type = PUBLIC_CATALOG.types(name);
   const holding = (value: Json | undefined) => (value === undefined ? {} : { [property]: value });
   expect(type.recreation(property, before, after)).toBe(recreation);
   expect(type.needsReplacement(holding(before), holding(after))).toBe(replaced);
@@ -74,11 +74,11 @@ it.each<[string, string, Json, Json, Recreation]>([
   ["AWS::Glue::Table", "TableInput", { Name: "a" }, { Name: "a", Owner: LATER }, "Never"],
   ["AWS::Glue::Table", "TableInput", { Name: "a" }, LATER, "Conditionally"],
 ])("%s %s from %j to %j, which is not known yet", (name, property, before, after, recreation) => {
-  expect(resourceType(name).recreation(property, before, after)).toBe(recreation);
+  expect(PUBLIC_CATALOG.types(name).recreation(property, before, after)).toBe(recreation);
 });
 
 it("lets another property settle a conditional change", () => {
-  const document = resourceType("AWS::SSM::Document");
+  const document = PUBLIC_CATALOG.types("AWS::SSM::Document");
   expect(document.needsReplacement({ Content: "a" }, { Content: "b" })).toBe(true);
   expect(document.needsReplacement({ Content: "a" }, { Content: "b", UpdateMethod: "NewVersion" })).toBe(false);
 });

@@ -17,6 +17,8 @@ export type Shape =
 export interface Definition {
   properties: Record<string, Shape>;
   required: string[];
+  /** It takes other properties too. Only a private type has such a definition. */
+  isOpen?: boolean;
 }
 
 export interface Limits {

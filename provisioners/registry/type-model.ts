@@ -6,6 +6,7 @@ import { overrideFor } from "../services/overrides.js";
 import { namingOf } from "./identity.js";
 import { loadSchema } from "./load.js";
 import type { Naming, TypeOverride } from "./override.js";
+import type { ProviderDocument } from "./private-schema.js";
 import type { Shape, TypeSchema } from "./schema.js";
 
 /** All that is known about a type: its schema, and what its service declares on top. */
@@ -15,6 +16,8 @@ export interface TypeModel {
   schema: TypeSchema;
   override: TypeOverride;
   naming: Naming;
+  /** For a private type. `object` names its TypeVersion. */
+  version?: { object: string; id: string; document: ProviderDocument };
 }
 
 const CUSTOM_RESOURCE = "AWS::CloudFormation::CustomResource";
@@ -22,14 +25,14 @@ const CDK_METADATA = "AWS::CDK::Metadata";
 const TEXT: Shape = { kind: "string" };
 
 /** Large enough for the whole registry. The limit is there because users can send any number of unknown type names. */
-export const CACHE_LIMITS = {
+const CACHE_LIMITS = {
   max: 4096,
   maxSize: 1 << 20,
   sizeCalculation: (_: unknown, name: string) => name.length + 1,
 };
 
 /** The model of a type without a schema, such as a custom resource. It accepts any property. */
-function openModel(name: string, override: TypeOverride, required: string[] = []): TypeModel {
+export function openModel(name: string, override: TypeOverride, required: string[] = []): TypeModel {
   const schema: TypeSchema = {
     name,
     properties: Object.fromEntries(required.map((property) => [property, TEXT])),
@@ -69,6 +72,7 @@ function buildModel(name: string): TypeModel {
 
 const models = new LRUCache<string, TypeModel>({ ...CACHE_LIMITS, memoMethod: buildModel });
 
+/** One of AWS's own types. Whatever acts for an account asks its catalog instead, which has its private types too. */
 export function typeModel(name: string): TypeModel {
   return models.memo(name);
 }

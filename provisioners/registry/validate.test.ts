@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
 import type { JsonObject } from "../../common/json.js";
 import { validProperties } from "../testing/valid-properties.js";
-import { resourceType } from "./index.js";
+import { PUBLIC_CATALOG } from "./catalog.js";
 
 const PENDING = "<pending>";
 
 function problems(type: string, given: JsonObject) {
-  return resourceType(type).validate({ ...validProperties(type), ...given }, (value) => value === PENDING);
+  return PUBLIC_CATALOG.types(type).validate({ ...validProperties(type), ...given }, (value) => value === PENDING);
 }
 
 describe("validate", () => {
@@ -59,7 +59,10 @@ describe("validate", () => {
   });
 
   it("words each problem as AWS does", () => {
-    const found = resourceType("AWS::SSM::Parameter").validate({ Type: "NotAType", Colour: 1, Name: [] }, () => false);
+    const found = PUBLIC_CATALOG.types("AWS::SSM::Parameter").validate(
+      { Type: "NotAType", Colour: 1, Name: [] },
+      () => false,
+    );
     expect(found.map(({ message, handlerMessage }) => [message, handlerMessage])).toEqual([
       [
         "NotAType is not a valid enum value. Supported values: [String, StringList]",

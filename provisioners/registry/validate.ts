@@ -76,7 +76,7 @@ export class Validator {
     const given = Object.entries(value).flatMap(([name, member]) => {
       const shape = own(definition.properties, name);
       if (shape) return member === null ? [] : this.check(shape, member, [...path, name]);
-      return isOpen || this.isTolerated([...path, name]) ? [] : [unknownProperty(path, name)];
+      return isOpen || definition.isOpen || this.isTolerated([...path, name]) ? [] : [unknownProperty(path, name)];
     });
     const missing = definition.required.filter(
       (name) => (own(value, name) ?? null) === null && !isUnchecked(this.model, [...path, name]),

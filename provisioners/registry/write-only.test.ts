@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import type { JsonObject } from "../../common/json.js";
+import { typeModel } from "./type-model.js";
 import { mapSecrets, withoutWriteOnly } from "./write-only.js";
 
 const login = { Password: "hush", PasswordResetRequired: true };
@@ -15,13 +16,15 @@ it.each<[string, JsonObject, JsonObject]>([
   ["DocDB::DBCluster", { MasterUserPassword: "hush" }, {}],
   ["Lambda::Function", { Code: { ZipFile: "" }, Timeout: 3 }, { Timeout: 3 }],
 ])("leaves out what %s never gives back", (type, given, readable) => {
-  expect(withoutWriteOnly(`AWS::${type}`, given)).toEqual(readable);
+  expect(withoutWriteOnly(typeModel(`AWS::${type}`), given)).toEqual(readable);
 });
 
 it("takes only some write-only values for secrets", () => {
   const mask = () => "****";
-  expect(mapSecrets("AWS::IAM::User", { LoginProfile: login }, mask)).toEqual({
+  expect(mapSecrets(typeModel("AWS::IAM::User"), { LoginProfile: login }, mask)).toEqual({
     LoginProfile: { ...login, Password: "****" },
   });
-  expect(mapSecrets("AWS::SNS::Subscription", { Region: "eu-west-1" }, mask)).toEqual({ Region: "eu-west-1" });
+  expect(mapSecrets(typeModel("AWS::SNS::Subscription"), { Region: "eu-west-1" }, mask)).toEqual({
+    Region: "eu-west-1",
+  });
 });

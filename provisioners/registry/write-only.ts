@@ -1,14 +1,13 @@
 // The properties that a service takes and never gives back, such as a password or a function's code.
 import { isJsonObject, type Json } from "../../common/json.js";
 import { EVERY_MEMBER } from "./schema.js";
-import { typeModel } from "./type-model.js";
+import type { TypeModel } from "./type-model.js";
 
 /** Top-level properties with these names are write-only even where a schema does not say so. */
 const ALWAYS_SECRET = /(Password|AuthToken|PrivateKey|SecretString)$/;
 const SECRET = /(Password|Passphrase|AuthToken|Secret|SecretString|(Private|PreShared|Api|Access)Key|ApiKeyValue)s?$/;
 
-export function writeOnlyPaths(typeName: string): string[][] {
-  const { schema, override } = typeModel(typeName);
+export function writeOnlyPaths({ schema, override }: TypeModel): string[][] {
   const secrets = Object.entries(schema.properties).filter(
     ([name, { kind }]) => kind === "string" && ALWAYS_SECRET.test(name),
   );
@@ -20,8 +19,8 @@ export function writeOnlyPaths(typeName: string): string[][] {
 }
 
 /** The top-level properties that are write-only as a whole. */
-export function writeOnlyProperties(typeName: string): string[] {
-  return writeOnlyPaths(typeName).flatMap((path) => (path.length === 1 ? path : []));
+export function writeOnlyProperties(model: TypeModel): string[] {
+  return writeOnlyPaths(model).flatMap((path) => (path.length === 1 ? path : []));
 }
 
 /** Replaces each value at `path`, or removes it if `edit` gives undefined. */
@@ -38,17 +37,17 @@ function editAt(value: unknown, path: string[], edit: (found: unknown) => unknow
   return Object.fromEntries(members.filter(([, member]) => member !== undefined));
 }
 
-export function withoutWriteOnly<Properties extends object>(typeName: string, properties: Properties): Properties {
-  return writeOnlyPaths(typeName).reduce((rest, path) => editAt(rest, path, () => undefined) as Properties, properties);
+export function withoutWriteOnly<Properties extends object>(model: TypeModel, properties: Properties): Properties {
+  return writeOnlyPaths(model).reduce((rest, path) => editAt(rest, path, () => undefined) as Properties, properties);
 }
 
 /** Applies `hide` to each write-only value that is a secret, to judge by its name. */
 export function mapSecrets<Value, Properties extends Record<string, Value>>(
-  typeName: string,
+  model: TypeModel,
   properties: Properties,
   hide: (secret: Value) => Value,
 ): Properties {
-  return writeOnlyPaths(typeName)
+  return writeOnlyPaths(model)
     .filter((path) => SECRET.test(path.at(-1) ?? ""))
     .reduce((rest, path) => editAt(rest, path, (found) => hide(found as Value)) as Properties, properties);
 }

@@ -2,7 +2,8 @@
 import type { Json, JsonObject } from "../../common/json.js";
 import type { Placement } from "../../crds/resource-type.js";
 import type { Target } from "../provisioner.js";
-import { prepareProperties, resourceType } from "../registry/index.js";
+import { PUBLIC_CATALOG } from "../registry/catalog.js";
+import { prepareProperties } from "../registry/index.js";
 import { type Definition, definitionOf, type Shape, type TypeSchema } from "../registry/schema.js";
 import { typeModel } from "../registry/type-model.js";
 
@@ -54,7 +55,7 @@ export function minimalProperties(type: string): JsonObject {
 /** As the operator would build it, from `given` on top of the required properties. */
 export function targetFor(type: string, given: JsonObject = {}, changes: Partial<Target> = {}): Target {
   const placement = { ...PLACEMENT, ...changes };
-  const properties = prepareProperties(type, { ...minimalProperties(type), ...given }, {});
-  const { name } = resourceType(type).identify(properties, placement);
+  const properties = prepareProperties(typeModel(type), { ...minimalProperties(type), ...given }, {});
+  const { name } = PUBLIC_CATALOG.types(type).identify(properties, placement);
   return { type, stackId: "stack-id", name, properties, ...placement };
 }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { LocationContext, StoreContext, WorkContext } from "../../api-gateway/context.js";
 import { AwsError } from "../../api-gateway/errors.js";
 import { follow } from "../../api-gateway/follow.js";
-import { findType, sealDocument } from "../../api-gateway/stack-resources.js";
+import { findType, type FoundType, sealDocument } from "../../api-gateway/stack-resources.js";
 import { derivedUuid } from "../../common/derived-uuid.js";
 import { isJsonObject, type Json, parsedIfJson } from "../../common/json.js";
 import { RESOURCE_REQUESTS } from "../../crds/kinds.js";
@@ -36,13 +36,13 @@ function isPatch(document: Json | undefined): boolean {
   return Array.isArray(document) && document.every(isStep);
 }
 
-function check(wanted: ResourceOperation, type: string): void {
+async function check(context: StoreContext, wanted: ResourceOperation, type: string): Promise<FoundType> {
   const { operation, document } = wanted;
-  const found = findType(type);
+  const found = await findType(context, type);
   if (!found) throw new AwsError("TypeNotFoundException", `The type '${type}' cannot be found.`);
-  if (!isRead(wanted) && !found.isChangeable)
+  if (!(found.handlers?.includes(operation.toLowerCase()) ?? (isRead(wanted) || found.isChangeable)))
     throw new AwsError("UnsupportedActionException", `Resource type ${type} does not support ${operation} action`);
-  if (document === undefined || (operation === "UPDATE" ? isPatch : isJsonObject)(parsedIfJson(document))) return;
+  if (document === undefined || (operation === "UPDATE" ? isPatch : isJsonObject)(parsedIfJson(document))) return found;
   throw new AwsError(
     "ValidationException",
     operation === "UPDATE" ? "PatchDocument must be a JSON Patch." : "The resource model must be a JSON object.",
@@ -53,10 +53,11 @@ async function write(
   context: StoreContext,
   { document, clientToken, ...wanted }: ResourceOperation,
   type: string,
+  found: FoundType,
 ): Promise<ResourceRequest> {
   const { client, account, location } = context;
   const namespace = await account.namespaceForWriting();
-  const sealed = document === undefined ? undefined : await sealDocument(context, namespace, type, document);
+  const sealed = document === undefined ? undefined : await sealDocument(context, namespace, found, document);
   const name = clientToken === undefined ? randomUUID() : derivedUuid(location.region, clientToken);
   const spec = { ...wanted, type, region: location.region, document: sealed, time: new Date().toISOString() };
   const request =
@@ -78,8 +79,7 @@ async function write(
  */
 export async function submit(context: StoreContext & WorkContext, wanted: ResourceOperation): Promise<ResourceRequest> {
   const { type = "" } = wanted;
-  check(wanted, type);
-  const written = await write(context, wanted, type);
+  const written = await write(context, wanted, type, await check(context, wanted, type));
   const request =
     (await follow(context, RESOURCE_REQUESTS, written, {
       isDone: ({ status }) => Boolean(status),

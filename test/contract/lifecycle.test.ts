@@ -4,8 +4,9 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
 import { identifierOf } from "../../operator/resources/locating.js";
 import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { parseIdentifier } from "../../provisioners/registry/identifiers.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { typeModel } from "../../provisioners/registry/type-model.js";
 import { proposeImport } from "../adoption/support.js";
 import { execute } from "../lifecycle/support.js";
 import { Account, eventually } from "../support/account.js";
@@ -64,14 +65,17 @@ async function reimport(account: Account, subject: Case, state: State) {
   });
   await account.update(STACK, withPolicy("Retain"), OPTIONS);
   await account.update(STACK, templateOf(subject), OPTIONS);
-  const identifier = identifierOf((await account.kube.get(CLOUD_RESOURCES, account.namespace, metadata.name))!);
+  const identifier = identifierOf(
+    typeModel(subject.type),
+    (await account.kube.get(CLOUD_RESOURCES, account.namespace, metadata.name))!,
+  );
   expect(await cloudControl(account).list(subject.type)).toContain(identifier);
   await account.kube.delete(CLOUD_RESOURCES, { metadata });
   await eventually(async () => expect(await subjectOf(account)).toBeUndefined());
   const changeSet = await proposeImport(
     account,
     withPolicy("Delete"),
-    { Subject: parseIdentifier(subject.type, identifier)! },
+    { Subject: parseIdentifier(typeModel(subject.type), identifier)! },
     OPTIONS,
   );
   expect(changeSet.StatusReason).toBeUndefined();
@@ -113,7 +117,7 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
   await update(templateOf(subject, second, { Spoiler }), "UPDATE_ROLLBACK_COMPLETE");
   const restored = await expectState(account, subject, first);
   // What was deleted to make way for its replacement is made anew, and may or may not get its old id.
-  const isRemade = subject.replaces && resourceType(subject.type).deletesBeforeReplacing;
+  const isRemade = subject.replaces && PUBLIC_CATALOG.types(subject.type).deletesBeforeReplacing;
   if (!isRemade) expect(restored.id !== created.id, "whether it is another").toBe(subject.changesRef ?? false);
 
   if (!subject.isFixed) await update(templateOf(subject, second));
@@ -121,7 +125,7 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
   expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? subject.changesRef ?? false);
   if (updated.id !== created.id) await expectGone(subject, isRemade ? restored : created);
 
-  if (resourceType(subject.type).identifier) await reimport(account, subject, second);
+  if (PUBLIC_CATALOG.types(subject.type).identifier) await reimport(account, subject, second);
 
   // By itself first, since it could otherwise go unnoticed with its parent.
   await update(templateOf(subject));

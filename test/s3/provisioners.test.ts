@@ -5,7 +5,7 @@ import { BUCKETS } from "../../crds/kinds.js";
 import { openStores } from "../../crds/stores/index.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import type { Target } from "../../provisioners/provisioner.js";
-import { resourceType } from "../../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { withSettings } from "../../services/s3/buckets.js";
 import { Account } from "../support/account.js";
 import { codeOf, newBucket, s3For } from "./helpers.js";
@@ -134,7 +134,7 @@ async function configurationOf(name: string) {
 }
 
 test("every property is applied, and returns to its default when removed", async () => {
-  expect(resourceType("AWS::S3::Bucket").validate(EVERYTHING, () => false)).toEqual([]);
+  expect(PUBLIC_CATALOG.types("AWS::S3::Bucket").validate(EVERYTHING, () => false)).toEqual([]);
   await buckets.create(target("everything"));
   const defaults = await configurationOf("everything");
   await buckets.update(target("everything", EVERYTHING), {});

@@ -10,9 +10,9 @@ import { Refusal } from "../../../engine/errors.js";
 import { listedEntries } from "../../../engine/lifecycle/state.js";
 import { currentStatus } from "../../../engine/lifecycle/statuses.js";
 import { ownerReference } from "../../../kube/objects.js";
-import { resourceType } from "../../../provisioners/registry/index.js";
 import type { AccountContext, StoreContext, WorkContext } from "../../context.js";
 import { AwsError } from "../../errors.js";
+import { loadCatalog } from "../../extensions/catalog.js";
 import { follow } from "../../follow.js";
 import { page } from "../../protocols/paging.js";
 import { latestFindings, toResourceDrift } from "../drift.js";
@@ -32,7 +32,8 @@ async function startDetection(
   const { stackId, stackName, region } = identityOf(context, stack);
   checkDetectable(stackId, currentStatus(stack));
   const entries = entriesToCheck(await stateOf(context, stack), stackName, logicalIds);
-  const unsupported = mustCheck && entries.find(({ type }) => !resourceType(type).identifier);
+  const { types } = await loadCatalog(context, mustCheck ? entries.map(({ type }) => type) : [], stack);
+  const unsupported = mustCheck && entries.find(({ type }) => !types(type).identifier);
   if (unsupported) throw new Refusal(`Drift detection is not supported for ResourceType [${unsupported.type}].`);
   const [{ namespace }, uid] = [stack.metadata, stackUidOf(stack)];
   const metadata = {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type * as api from "@aws-sdk/client-cloudformation";
 import { STACK_REFACTORS } from "../../../crds/kinds.js";
+import type { TypeCatalog } from "../../../crds/resource-type.js";
 import { LABELS } from "../../../crds/schemas/common.js";
 import { stackNameSchema } from "../../../crds/schemas/deployment.js";
 import type { Move, Place, StackRefactor } from "../../../crds/schemas/stack-refactor.js";
@@ -8,9 +9,9 @@ import { Refusal } from "../../../engine/errors.js";
 import { stackNameOf } from "../../../engine/lifecycle/spec.js";
 import { parseHeader } from "../../../engine/template/parse.js";
 import { retryOnConflict } from "../../../kube/errors.js";
-import { resourceType } from "../../../provisioners/registry/index.js";
 import type { AccountContext, StoreContext, WorkContext } from "../../context.js";
 import { AwsError } from "../../errors.js";
+import { loadCatalog } from "../../extensions/catalog.js";
 import { follow } from "../../follow.js";
 import type { PortsContext } from "../../ports.js";
 import { page } from "../../protocols/paging.js";
@@ -143,6 +144,7 @@ export async function ListStackRefactors(
 function toMoveAction(
   { source, destination, type, physicalId, manual }: Move,
   stackIds: Map<string, string>,
+  types: TypeCatalog,
 ): api.StackRefactorAction {
   const located = ({ stackName, logicalId }: Place): api.ResourceLocation => ({
     StackName: stackIds.get(stackName),
@@ -160,7 +162,7 @@ function toMoveAction(
     PhysicalResourceId: physicalId,
     Description: "No configuration changes detected.",
     Detection: manual ? "MANUAL" : "AUTO",
-    TagResources: resourceType(type).takesTags ? toTags(tags) : [],
+    TagResources: types(type).takesTags ? toTags(tags) : [],
     UntagResources: [],
     ResourceMapping: { Source: located(source), Destination: located(destination) },
   };
@@ -172,6 +174,10 @@ export async function ListStackRefactorActions(
 ): Promise<api.ListStackRefactorActionsOutput> {
   const { stacks = [], moves = [] } = (await requireRefactor(context, input.StackRefactorId)).status ?? {};
   const stackIds = new Map(stacks.map(({ stackName, stackId }) => [stackName, stackId]));
+  const { types } = await loadCatalog(
+    context,
+    moves.map(({ type }) => type),
+  );
   const creations = stacks
     .filter(({ isNew }) => isNew)
     .map(({ stackId }): api.StackRefactorAction => ({
@@ -179,7 +185,7 @@ export async function ListStackRefactorActions(
       PhysicalResourceId: stackId,
       Description: `Stack ${stackId} created.`,
     }));
-  const actions = [...creations, ...moves.map((move) => toMoveAction(move, stackIds))].map((action, index) => ({
+  const actions = [...creations, ...moves.map((move) => toMoveAction(move, stackIds, types))].map((action, index) => ({
     action,
     key: String(index).padStart(6, "0"),
   }));

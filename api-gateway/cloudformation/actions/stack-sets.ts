@@ -17,7 +17,7 @@ import { parseHeader, parseTemplate } from "../../../engine/template/parse.js";
 import { MissingObject } from "../../../engine/template/url.js";
 import { Hidden, Lost } from "../../../engine/values.js";
 import { KubeError, retryOnConflict } from "../../../kube/errors.js";
-import { resourceType } from "../../../provisioners/registry/index.js";
+import { ANY_ACCOUNT_CATALOG } from "../../../provisioners/registry/catalog.js";
 import type { StoreContext, WorkContext } from "../../context.js";
 import { AwsError } from "../../errors.js";
 import { awaitRemoval } from "../../follow.js";
@@ -86,9 +86,9 @@ async function definitionOf(
   if (context.isDelegated && !isServiceManaged(spec))
     throw new Refusal("A delegated administrator can have only SERVICE_MANAGED stack sets");
   const template = parseTemplate(text);
-  checkTypesExist(template, { types: resourceType, settings: context.account.settings }, existing);
+  checkTypesExist(template, { types: ANY_ACCOUNT_CATALOG.types, settings: context.account.settings }, existing);
   const values = readParameters(input.Parameters, previous);
-  checkDefinition(spec, template, values, { types: resourceType, view: await organizationView(context) });
+  checkDefinition(spec, template, values, { types: ANY_ACCOUNT_CATALOG.types, view: await organizationView(context) });
   const { plain, secret } = await storeValues(context, template, values, keptHidden(input.Parameters, previous));
   const templateRef = await context.templates.put(await context.account.namespaceForWriting(), text);
   return { ...spec, template: undefined, templateRef, parameters: plain, parametersFrom: secret };

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type * as api from "@aws-sdk/client-cloudformation";
 import { isJsonObject } from "../../../common/json.js";
+import type { TypeCatalog } from "../../../crds/resource-type.js";
 import { attempt, bracketed, Refusal } from "../../../engine/errors.js";
 import { currentStatus } from "../../../engine/lifecycle/statuses.js";
 import { compileAlone } from "../../../engine/plan/blueprint.js";
@@ -10,8 +11,8 @@ import { checkTypesExist } from "../../../engine/plan/unknown-types.js";
 import type { Template, TemplateHeader } from "../../../engine/template/model.js";
 import { parseBody, parseHeader } from "../../../engine/template/parse.js";
 import { display, MASK } from "../../../engine/values.js";
-import { resourceType } from "../../../provisioners/registry/index.js";
 import type { LocationContext, StoreContext, WorkContext } from "../../context.js";
+import { catalogFor } from "../../extensions/catalog.js";
 import type { PortsContext } from "../../ports.js";
 import type { RequestContext } from "../../request-context.js";
 import { requireChangeSet } from "../change-sets.js";
@@ -22,19 +23,20 @@ import { requireSet } from "../stack-sets/sets.js";
 import { MISSING, requireStack } from "../stacks.js";
 
 /** Everything that can be checked with no parameter values. A transform may yet make sense of the rest. */
-function checkAlone({ location }: LocationContext, header: TemplateHeader): Template | undefined {
+function checkAlone({ location }: LocationContext, header: TemplateHeader, types: TypeCatalog): Template | undefined {
   if (header.transforms.length > 0) return undefined;
   const template = parseBody(header);
-  checkExpressions(compileAlone(template, location), resourceType);
+  checkExpressions(compileAlone(template, location), types);
   return template;
 }
 
 /** A NoEcho parameter's default is masked only if the template `isDeployed`, and so was not sent by this caller. */
 function summarize(
   header: TemplateHeader,
+  types: TypeCatalog,
   { isDeployed = false } = {},
 ): Omit<api.ValidateTemplateOutput, "Parameters"> & { Parameters: api.ParameterDeclaration[] } {
-  const required = requiredCapability(header, resourceType);
+  const required = requiredCapability(header, types);
   const expansion = header.transforms.length > 0 ? (["CAPABILITY_AUTO_EXPAND"] as const) : [];
   return {
     Description: header.description,
@@ -57,9 +59,10 @@ export async function ValidateTemplate(
   context: StoreContext & PortsContext,
 ): Promise<api.ValidateTemplateOutput> {
   const header = parseHeader(await templateText(context, input));
-  const template = checkAlone(context, header);
-  if (template) checkTypesExist(template, { types: resourceType, settings: context.account.settings });
-  return summarize(header);
+  const { types } = await catalogFor(context, header);
+  const template = checkAlone(context, header, types);
+  if (template) checkTypesExist(template, { types, settings: context.account.settings });
+  return summarize(header, types);
 }
 
 /** Stackyard has no prices. The link has AWS's form, but the calculator has no estimate under its id. */
@@ -86,13 +89,13 @@ async function headerToSummarize(input: api.GetTemplateSummaryInput, context: Re
   return { ...parseHeader(processed), transforms: original.transforms };
 }
 
-function identifierSummaries({ document }: TemplateHeader): api.ResourceIdentifierSummary[] {
+function identifierSummaries({ document }: TemplateHeader, types: TypeCatalog): api.ResourceIdentifierSummary[] {
   const resources = Object.entries(isJsonObject(document.Resources) ? document.Resources : {});
   const typed = resources.flatMap(([logicalId, body]) =>
     isJsonObject(body) && typeof body.Type === "string" ? { logicalId, type: body.Type } : [],
   );
   return [...new Set(typed.map(({ type }) => type))].flatMap((ResourceType) => {
-    const ResourceIdentifiers = resourceType(ResourceType).identifier;
+    const ResourceIdentifiers = types(ResourceType).identifier;
     const LogicalResourceIds = typed.filter(({ type }) => type === ResourceType).map(({ logicalId }) => logicalId);
     return ResourceIdentifiers ? { ResourceType, LogicalResourceIds, ResourceIdentifiers } : [];
   });
@@ -103,17 +106,18 @@ export async function GetTemplateSummary(
   context: RequestContext,
 ): Promise<api.GetTemplateSummaryOutput> {
   const header = await headerToSummarize(input, context);
-  const template = input.StackName === undefined ? checkAlone(context, header) : undefined;
+  const { types } = await catalogFor(context, header);
+  const template = input.StackName === undefined ? checkAlone(context, header, types) : undefined;
   const lenient = input.TemplateSummaryConfig?.TreatUnrecognizedResourceTypesAsWarnings;
-  if (template && !lenient) checkTypesExist(template, { types: resourceType, settings: context.account.settings });
-  const types = declaredResources(header).map(({ type }) => type);
-  const unknown = [...new Set(types.filter((type) => !resourceType(type).known))];
+  if (template && !lenient) checkTypesExist(template, { types, settings: context.account.settings });
+  const declared = declaredResources(header).map(({ type }) => type);
+  const unknown = [...new Set(declared.filter((type) => !types(type).known))];
   const { Metadata: metadata } = header.document;
   return {
-    ...summarize(header, { isDeployed: (input.StackName ?? input.StackSetName) !== undefined }),
+    ...summarize(header, types, { isDeployed: (input.StackName ?? input.StackSetName) !== undefined }),
     Version: "2010-09-09",
-    ResourceTypes: types,
-    ResourceIdentifierSummaries: unlessEmpty(identifierSummaries(header)),
+    ResourceTypes: declared,
+    ResourceIdentifierSummaries: unlessEmpty(identifierSummaries(header, types)),
     Metadata: metadata === undefined ? undefined : display(metadata),
     Warnings: lenient && unknown.length > 0 ? { UnrecognizedResourceTypes: unknown } : undefined,
   };

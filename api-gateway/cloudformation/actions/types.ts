@@ -1,7 +1,8 @@
 // The registry, which holds AWS's own resource types and nothing else.
 import type * as api from "@aws-sdk/client-cloudformation";
 import { Refusal } from "../../../engine/errors.js";
-import { resourceType, typeNames } from "../../../provisioners/registry/index.js";
+import { PUBLIC_CATALOG } from "../../../provisioners/registry/catalog.js";
+import { typeNames } from "../../../provisioners/registry/index.js";
 import { providerSchema } from "../../../provisioners/registry/provider-schema.js";
 import type { LocationContext } from "../../context.js";
 import { AwsError } from "../../errors.js";
@@ -15,7 +16,7 @@ function arnOf({ location: { partition, region } }: LocationContext, typeName: s
 }
 
 function provisioningTypeOf(typeName: string): api.ProvisioningType {
-  return resourceType(typeName).identifier ? "FULLY_MUTABLE" : "NON_PROVISIONABLE";
+  return PUBLIC_CATALOG.types(typeName).identifier ? "FULLY_MUTABLE" : "NON_PROVISIONABLE";
 }
 
 export function DescribeType(
@@ -28,7 +29,7 @@ export function DescribeType(
     Type === "RESOURCE" ? registered().find((one) => one === TypeName || arnOf(context, one) === Arn) : undefined;
   if (name === undefined)
     throw new AwsError("TypeNotFoundException", `The type '${TypeName ?? Arn ?? ""}' cannot be found.`, 404);
-  const schema = providerSchema(name);
+  const schema = providerSchema(PUBLIC_CATALOG.model(name));
   return {
     Arn: arnOf(context, name),
     Type,

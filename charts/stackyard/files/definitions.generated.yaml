@@ -1212,6 +1212,9 @@ spec:
                 type:
                   type: string
                   description: The CloudFormation resource type.
+                typeVersion:
+                  description: For a private type, the TypeVersion whose handlers act on it.
+                  type: string
                 accountId:
                   type: string
                   description: The id of the AWS account that the resource is in.
@@ -3592,6 +3595,301 @@ spec:
                       - lastTransitionTime
               default:
                 observedGeneration: -1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: registrytypes.stackyard.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: RegistryType
+    plural: registrytypes
+    singular: registrytype
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Type
+          type: string
+          jsonPath: .spec.typeName
+        - name: Kind
+          type: string
+          jsonPath: .spec.kind
+        - name: Region
+          type: string
+          jsonPath: .spec.region
+        - name: Default
+          type: string
+          jsonPath: .spec.defaultVersionId
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: 'A private resource type, a module or a hook: its versions and its configuration.'
+          required:
+            - spec
+          properties:
+            spec:
+              description: What the RegistryType asks for or stores.
+              type: object
+              properties:
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                kind:
+                  type: string
+                  enum:
+                    - RESOURCE
+                    - MODULE
+                    - HOOK
+                  description: The kind of extension.
+                typeName:
+                  type: string
+                  description: The extension's name, such as Acme::Billing::Meter.
+                time:
+                  type: string
+                  description: When it last changed.
+                versions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                        description: Such as 00000001.
+                      object:
+                        type: string
+                        description: The name of its TypeVersion.
+                    required:
+                      - id
+                      - object
+                  description: The versions that have not been deregistered, oldest first.
+                lastVersion:
+                  type: integer
+                  description: The highest number that a version has had.
+                defaultVersionId:
+                  description: The version that new deployments use.
+                  type: string
+                activation:
+                  description: Set if it was activated, and not registered.
+                  type: object
+                  properties:
+                    originalTypeName:
+                      type: string
+                      description: The name of AWS's hook that this is a copy of.
+                    executionRoleArn:
+                      description: The role whose credentials the extension works with.
+                      type: string
+                    logging:
+                      description: Where the handlers log.
+                      type: object
+                      properties:
+                        group:
+                          type: string
+                          description: The log group.
+                        roleArn:
+                          type: string
+                          description: The role with which the handlers write to it.
+                      required:
+                        - group
+                        - roleArn
+                    autoUpdate:
+                      type: boolean
+                      description: As the caller set it.
+                    isActive:
+                      type: boolean
+                      description: False after DeactivateType.
+                  required:
+                    - originalTypeName
+                    - autoUpdate
+                    - isActive
+                configurations:
+                  description: What SetTypeConfiguration has stored.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      alias:
+                        type: string
+                        description: Its name. The one called default is in effect.
+                      revision:
+                        type: integer
+                        description: Counts how often it has been set.
+                      time:
+                        type: string
+                        description: When it was last set.
+                      document:
+                        type: object
+                        properties:
+                          json:
+                            type: string
+                            description: JSON text, with **** in place of each hidden value, such as a NoEcho parameter.
+                          secret:
+                            description: The Secret that holds the hidden values.
+                            type: string
+                        required:
+                          - json
+                        description: The configuration as text. A resource type's is hidden.
+                    required:
+                      - alias
+                      - revision
+                      - time
+                      - document
+              required:
+                - kind
+                - typeName
+                - time
+                - versions
+                - lastVersion
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: typeversions.stackyard.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: TypeVersion
+    plural: typeversions
+    singular: typeversion
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Type
+          type: string
+          jsonPath: .spec.typeName
+        - name: Version
+          type: string
+          jsonPath: .spec.versionId
+        - name: Progress
+          type: string
+          jsonPath: .spec.progress
+        - name: Failure
+          type: string
+          jsonPath: .spec.failure
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One registration of an extension, named by its token, and the version that it made.
+          required:
+            - spec
+          properties:
+            spec:
+              description: What the TypeVersion asks for or stores.
+              type: object
+              properties:
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                kind:
+                  type: string
+                  enum:
+                    - RESOURCE
+                    - MODULE
+                    - HOOK
+                  description: The kind of extension.
+                typeName:
+                  type: string
+                  description: The extension's name, such as Acme::Billing::Meter.
+                package:
+                  type: string
+                  description: The S3 URL that it was registered from.
+                executionRoleArn:
+                  description: The role whose credentials the extension works with.
+                  type: string
+                logging:
+                  description: Where the handlers log.
+                  type: object
+                  properties:
+                    group:
+                      type: string
+                      description: The log group.
+                    roleArn:
+                      type: string
+                      description: The role with which the handlers write to it.
+                  required:
+                    - group
+                    - roleArn
+                time:
+                  type: string
+                  description: When RegisterType was called.
+                progress:
+                  type: string
+                  enum:
+                    - IN_PROGRESS
+                    - COMPLETE
+                    - FAILED
+                  description: How far the registration is.
+                failure:
+                  description: Why the registration failed.
+                  type: string
+                versionId:
+                  description: Such as 00000001.
+                  type: string
+                schema:
+                  description: The package's schema.json, gzipped, in Base64.
+                  type: string
+                fragment:
+                  description: A module's template, gzipped, in Base64.
+                  type: string
+                program:
+                  description: The handlers.
+                  type: object
+                  properties:
+                    runtime:
+                      type: string
+                      description: Lambda's name for the runtime.
+                    handler:
+                      type: string
+                      description: The entry point.
+                    archiveId:
+                      type: string
+                      description: The SHA-256 of the code, which is kept with the account's functions.
+                  required:
+                    - runtime
+                    - handler
+                    - archiveId
+                deregisteredAt:
+                  description: From then on it is kept only while a resource uses it.
+                  type: string
+              required:
+                - kind
+                - typeName
+                - package
+                - time
+                - progress
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

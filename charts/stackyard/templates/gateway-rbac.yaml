@@ -24,7 +24,7 @@ rules:
     verbs: [get, list, watch, create, update, delete]
   {{- include "stackyard.namespacedRules" (list . "gateway" "") }}
   - apiGroups: [stackyard.dev]
-    resources: [stacks, stackrefactors]
+    resources: [stacks, stackrefactors, registrytypes, typeversions]
     verbs: [get, list, watch, create, update]
   - apiGroups: [stackyard.dev]
     resources: [changesets, resourcerequests]

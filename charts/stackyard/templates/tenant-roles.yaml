@@ -25,9 +25,12 @@ rules:
   - apiGroups: [stackyard.dev]
     resources: [stacksets, stacksetledgers, stackrefactors, driftdetections, resourcerequests, accountrequests]
     verbs: [get, list, watch]
+  - apiGroups: [stackyard.dev]
+    resources: [registrytypes]
+    verbs: [get, list, watch]
   {{- if ne $role "aggregate-to-view" }}
   - apiGroups: [stackyard.dev]
-    resources: [templates]
+    resources: [templates, typeversions]
     verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [events]

@@ -6,7 +6,7 @@ import { Refusal } from "../../../engine/errors.js";
 import { display } from "../../../engine/values.js";
 import type { Target } from "../../../provisioners/provisioner.js";
 import { describeResource } from "../../../provisioners/recorded/resource.js";
-import { typeModel } from "../../../provisioners/registry/type-model.js";
+import { PUBLIC_CATALOG } from "../../../provisioners/registry/catalog.js";
 
 const MAX_TIMEOUT_SECONDS = 3600;
 
@@ -27,7 +27,7 @@ export function eventFor(
   url: string,
 ): JsonObject {
   // As on AWS, a create that got no id is deleted under a made-up one.
-  const physicalId = target.physicalId ?? describeResource(target, typeModel(target.type)).ref;
+  const physicalId = target.physicalId ?? describeResource(target, PUBLIC_CATALOG.model(target.type)).ref;
   return {
     RequestType: task.action,
     ServiceToken: textAt(target.properties, "ServiceToken") ?? "",
