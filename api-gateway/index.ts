@@ -7,6 +7,7 @@ import { clusterUidOf } from "../crds/accounts.js";
 import { type Backends, NO_BACKENDS, ownBackendIn, RUN_ID_PATH } from "../crds/backends.js";
 import { OPEN } from "../crds/credentials/auth.js";
 import { SELF_CHECK_SERVICE } from "../crds/credentials/self-check.js";
+import { EXTENSIONS_SERVICE } from "../crds/extension-calls.js";
 import type { AccountSettings } from "../crds/settings.js";
 import type { HiddenValueStore } from "../crds/stores/hidden-values.js";
 import { openStores } from "../crds/stores/index.js";
@@ -23,6 +24,9 @@ import { cloudFormation } from "./cloudformation/index.js";
 import { consoleApi } from "./console/api.js";
 import { consolePage } from "./console/page.js";
 import { delivery } from "./deliveries/index.js";
+import { extensionCalls } from "./extensions/calls.js";
+import { HOOK_PAYLOAD_PATH, serveHookPayload } from "./extensions/hook-payloads.js";
+import { registration } from "./extensions/registration.js";
 import { reportHealth } from "./health-metrics.js";
 import { HostIndex, placeByHost, placeByOutput } from "./hosted/host-names.js";
 import type { AccessRules } from "./iam/calls.js";
@@ -68,9 +72,10 @@ const CORE: Service = {
     cloudformation: { handler: cloudFormation, recognizesUnsigned: isQueryRequest },
     stackyard: { handler: consoleApi },
     [SELF_CHECK_SERVICE]: { handler: selfCheck },
+    [EXTENSIONS_SERVICE]: { handler: extensionCalls },
   },
   access: { cloudformation: cloudFormationAccess },
-  jobKinds: [delivery],
+  jobKinds: [delivery, registration],
 };
 
 interface AppParts {
@@ -108,6 +113,9 @@ function createApp(
   unsigned.get("/readyz", (_request, response) => serveReadiness({ client, backends, ownBackend }, response));
   unsigned.use(transferRoutes({ directory, ownBackend, services, jobs, quota }));
   unsigned.get(`${RUN_ID_PATH}:service`, (request, response) => serveRunId(backends, log, request, response));
+  unsigned.get(`${HOOK_PAYLOAD_PATH}/:namespace/:name`, (request, response) =>
+    serveHookPayload(gateway, request, response),
+  );
   unsigned.put("/_stackyard/*path", (request, response) => serveCallback(client, hiddenValues, log, request, response));
   unsigned.use(consolePage(auth));
   app.use((request, response, next) => (request.headers.authorization ? next() : unsigned(request, response, next)));

@@ -3,6 +3,7 @@
 import type { Readable } from "node:stream";
 import type { GetSecretValueResponse } from "@aws-sdk/client-secrets-manager";
 import type { Organization } from "../crds/schemas/organization.js";
+import type { HandlerProgram } from "../crds/schemas/registry.js";
 import type { AccountContext, InstallContext, StoreContext, WorkContext } from "./context.js";
 import { unsupported } from "./errors.js";
 import type { QuotaContext } from "./storage/quota.js";
@@ -105,6 +106,13 @@ export interface InternalProgram {
   timeoutSeconds: number;
 }
 
+/** A user's code that is no function of theirs, such as the handlers of a private type. */
+export interface KeptProgram extends HandlerProgram {
+  name: string;
+  timeoutSeconds: number;
+  logGroup: string;
+}
+
 /** Lambda. `Whole` is the RequestContext, which holds the ports: what checks a permission needs all of it. */
 export interface FunctionsPort<Whole> {
   exists(context: AccountContext, name: string): Promise<boolean>;
@@ -116,6 +124,9 @@ export interface FunctionsPort<Whole> {
     program: InternalProgram,
     payload: string,
   ): Promise<{ payload: string; failed: boolean }>;
+  /** Stores a zip file with the account's functions, and resolves to its `archiveId`. It stays while a TypeVersion names it. */
+  keepCode(context: Whole, zip: Readable, runtime: string): Promise<string>;
+  runKept(context: Whole, program: KeptProgram, payload: string): Promise<{ payload: string; failed: boolean }>;
   /** Resolves once the event is stored. */
   invokeLater(context: Whole & FunctionsContext, call: FunctionCall): Promise<void>;
   /** Oldest first. Undefined if nothing was ever logged to the group. */

@@ -42,3 +42,12 @@ export function asMap(value: Json | undefined): JsonObject {
 export function textsIn(list: Json | undefined): string[] {
   return [list ?? []].flat().flatMap((item) => asText(item) ?? []);
 }
+
+/** With every number and boolean as text, which is how CloudFormation passes properties on. */
+export function withTextScalars(object: JsonObject): JsonObject {
+  const isScalar = (value: unknown): value is number | boolean =>
+    typeof value === "number" || typeof value === "boolean";
+  return JSON.parse(
+    JSON.stringify(object, (_, value: unknown) => (isScalar(value) ? String(value) : value)),
+  ) as JsonObject;
+}

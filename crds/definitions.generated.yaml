@@ -1489,6 +1489,120 @@ spec:
                     - id
                     - tokens
                     - deadline
+                hooks:
+                  description: The hooks of the last task that had any.
+                  type: object
+                  properties:
+                    taskId:
+                      type: string
+                      description: The task that they judge.
+                    reports:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          id:
+                            type: string
+                            description: The name of the HookResult, which exists once the hook has ended.
+                          typeName:
+                            type: string
+                            description: The hook's name.
+                          versionId:
+                            type: string
+                            description: Its version.
+                          failureMode:
+                            type: string
+                            enum:
+                              - FAIL
+                              - WARN
+                            description: Whether a failure stops the operation.
+                          status:
+                            type: string
+                            enum:
+                              - HOOK_IN_PROGRESS
+                              - HOOK_COMPLETE_SUCCEEDED
+                              - HOOK_COMPLETE_FAILED
+                              - HOOK_FAILED
+                            description: HOOK_COMPLETE_FAILED is a verdict. HOOK_FAILED means that the hook gave none.
+                          reason:
+                            description: The hook's message.
+                            type: string
+                          details:
+                            description: What its failed rules say, a line for each.
+                            type: string
+                        required:
+                          - id
+                          - typeName
+                          - versionId
+                          - failureMode
+                          - status
+                      description: One for each hook.
+                    passed:
+                      type: boolean
+                      description: They have ended, and the task goes on.
+                  required:
+                    - taskId
+                    - reports
+                    - passed
+                handler:
+                  description: Set while a private type's handler waits for its callback.
+                  type: object
+                  properties:
+                    taskId:
+                      type: string
+                      description: The task that the handler is working on.
+                    round:
+                      type: integer
+                      description: How often it has been invoked for that.
+                    retries:
+                      type: integer
+                      description: How many of those failed in a way that may pass.
+                    startedAt:
+                      type: string
+                      description: The handler's timeout counts from here.
+                    dueAt:
+                      type: string
+                      description: When it is called back.
+                    progress:
+                      description: Its last progress event, which is hidden.
+                      type: object
+                      properties:
+                        json:
+                          type: string
+                          description: JSON text, with **** in place of each hidden value, such as a NoEcho parameter.
+                        secret:
+                          description: The Secret that holds the hidden values.
+                          type: string
+                      required:
+                        - json
+                  required:
+                    - taskId
+                    - round
+                    - retries
+                    - startedAt
+                    - dueAt
+                recordedProgress:
+                  description: An outcome that a handler has sent with RecordHandlerProgress.
+                  type: object
+                  properties:
+                    taskId:
+                      type: string
+                      description: The task that it ends.
+                    event:
+                      type: object
+                      properties:
+                        json:
+                          type: string
+                          description: JSON text, with **** in place of each hidden value, such as a NoEcho parameter.
+                        secret:
+                          description: The Secret that holds the hidden values.
+                          type: string
+                      required:
+                        - json
+                      description: The progress event, which is hidden.
+                  required:
+                    - taskId
+                    - event
                 predecessor:
                   description: >-
                     After a custom resource's provider returned a new physical id: the seed of the CloudResource that
@@ -3050,6 +3164,9 @@ spec:
                 type:
                   type: string
                   description: The CloudFormation resource type.
+                typeVersionId:
+                  description: For a private type, the version to use in place of the default.
+                  type: string
                 region:
                   default: us-east-1
                   description: The AWS region.
@@ -3086,6 +3203,9 @@ spec:
                   description: When the gateway received the call.
                   type: string
                   format: date-time
+                cancel:
+                  description: Set by CancelResourceRequest.
+                  type: boolean
               required:
                 - operation
                 - type
@@ -3096,10 +3216,12 @@ spec:
                 phase:
                   type: string
                   enum:
+                    - PENDING
                     - IN_PROGRESS
                     - SUCCESS
                     - FAILED
-                  description: How far the request is.
+                    - CANCEL_COMPLETE
+                  description: How far the request is. It is PENDING while hooks run.
                 time:
                   type: string
                   description: When `phase` last changed.
@@ -3112,6 +3234,47 @@ spec:
                 message:
                   description: Why the request failed.
                   type: string
+                hooks:
+                  description: How far each hook on the request is.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id:
+                        type: string
+                        description: The name of the HookResult, which exists once the hook has ended.
+                      typeName:
+                        type: string
+                        description: The hook's name.
+                      versionId:
+                        type: string
+                        description: Its version.
+                      failureMode:
+                        type: string
+                        enum:
+                          - FAIL
+                          - WARN
+                        description: Whether a failure stops the operation.
+                      status:
+                        type: string
+                        enum:
+                          - HOOK_IN_PROGRESS
+                          - HOOK_COMPLETE_SUCCEEDED
+                          - HOOK_COMPLETE_FAILED
+                          - HOOK_FAILED
+                        description: HOOK_COMPLETE_FAILED is a verdict. HOOK_FAILED means that the hook gave none.
+                      reason:
+                        description: The hook's message.
+                        type: string
+                      details:
+                        description: What its failed rules say, a line for each.
+                        type: string
+                    required:
+                      - id
+                      - typeName
+                      - versionId
+                      - failureMode
+                      - status
                 resource:
                   description: The CloudResource whose task carries out the request.
                   type: string
@@ -3639,6 +3802,13 @@ spec:
                       object:
                         type: string
                         description: The name of its TypeVersion.
+                      hookTargets:
+                        description: 'For a hook, by action: what it has handlers for.'
+                        type: object
+                        additionalProperties:
+                          type: array
+                          items:
+                            type: string
                     required:
                       - id
                       - object
@@ -3852,6 +4022,399 @@ spec:
                 - package
                 - time
                 - progress
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hookresults.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: HookResult
+    plural: hookresults
+    singular: hookresult
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Hook
+          type: string
+          jsonPath: .spec.typeName
+        - name: Target
+          type: string
+          jsonPath: .spec.target.logicalId
+        - name: Status
+          type: string
+          jsonPath: .spec.status
+        - name: Reason
+          type: string
+          jsonPath: .spec.reason
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: What a hook said of one stack, change set or resource. It is kept as long as a deleted stack is.
+          required:
+            - spec
+          properties:
+            spec:
+              description: What the HookResult asks for or stores.
+              type: object
+              properties:
+                typeName:
+                  type: string
+                  description: The hook's name.
+                versionId:
+                  type: string
+                  description: Its version.
+                failureMode:
+                  type: string
+                  enum:
+                    - FAIL
+                    - WARN
+                  description: Whether a failure stops the operation.
+                status:
+                  type: string
+                  enum:
+                    - HOOK_IN_PROGRESS
+                    - HOOK_COMPLETE_SUCCEEDED
+                    - HOOK_COMPLETE_FAILED
+                    - HOOK_FAILED
+                  description: HOOK_COMPLETE_FAILED is a verdict. HOOK_FAILED means that the hook gave none.
+                reason:
+                  description: The hook's message.
+                  type: string
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                time:
+                  type: string
+                  description: When the hook was invoked.
+                originalTypeName:
+                  description: The hook of AWS's that it is a copy of.
+                  type: string
+                configurationRevision:
+                  type: integer
+                  description: Which of its configurations was in effect.
+                target:
+                  type: object
+                  properties:
+                    operation:
+                      type: string
+                      enum:
+                        - STACK
+                        - RESOURCE
+                        - CHANGE_SET
+                        - CLOUD_CONTROL
+                      description: What the hook was invoked for.
+                    action:
+                      type: string
+                      enum:
+                        - CREATE
+                        - UPDATE
+                        - DELETE
+                      description: What was about to happen.
+                    name:
+                      type: string
+                      description: The resource's type, or else STACK or CHANGE_SET.
+                    logicalId:
+                      type: string
+                      description: The resource's logical id, or else the name of the stack or of the change set.
+                    stackId:
+                      description: The stack's ARN.
+                      type: string
+                    changeSetId:
+                      description: The change set's ARN.
+                      type: string
+                    requestToken:
+                      description: The token of the Cloud Control request.
+                      type: string
+                  required:
+                    - operation
+                    - action
+                    - name
+                    - logicalId
+                  description: What it judged.
+                annotations:
+                  description: The outcomes of single rules.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      annotationName:
+                        type: string
+                        description: The rule's name.
+                      status:
+                        type: string
+                        enum:
+                          - PASSED
+                          - FAILED
+                          - SKIPPED
+                        description: Its outcome.
+                      statusMessage:
+                        description: What it found.
+                        type: string
+                      remediationMessage:
+                        description: What to do about it.
+                        type: string
+                      remediationLink:
+                        description: Where to read more.
+                        type: string
+                      severityLevel:
+                        description: How much it matters.
+                        type: string
+                        enum:
+                          - INFORMATIONAL
+                          - LOW
+                          - MEDIUM
+                          - HIGH
+                          - CRITICAL
+                    required:
+                      - annotationName
+                      - status
+              required:
+                - typeName
+                - versionId
+                - failureMode
+                - status
+                - time
+                - configurationRevision
+                - target
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourcescans.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: ResourceScan
+    plural: resourcescans
+    singular: resourcescan
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Region
+          type: string
+          jsonPath: .spec.region
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A list of the resources in a region of the account, whoever made them.
+          required:
+            - spec
+          properties:
+            spec:
+              description: What the ResourceScan asks for or stores.
+              type: object
+              properties:
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                id:
+                  type: string
+                  description: The UUID at the end of its ARN.
+                number:
+                  type: integer
+                  description: Counts the region's scans. It is in the object's name, so of two that race only one starts.
+                time:
+                  type: string
+                  description: When it was started.
+                token:
+                  description: The caller's ClientRequestToken.
+                  type: string
+                types:
+                  description: The types to scan, which may end in *. The default is all.
+                  type: array
+                  items:
+                    type: string
+              required:
+                - id
+                - number
+                - time
+            status:
+              description: The state of the ResourceScan, as Stackyard last saw it.
+              type: object
+              properties:
+                phase:
+                  type: string
+                  enum:
+                    - COMPLETE
+                    - FAILED
+                  description: How it ended.
+                reason:
+                  description: Why it failed, or what it left out.
+                  type: string
+                time:
+                  type: string
+                  description: When it ended.
+                results:
+                  type: string
+                  description: What it found, as gzipped JSON in Base64.
+              required:
+                - phase
+                - time
+                - results
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: generatedtemplates.stackyard.dev
+spec:
+  group: stackyard.dev
+  scope: Namespaced
+  names:
+    kind: GeneratedTemplate
+    plural: generatedtemplates
+    singular: generatedtemplate
+    categories:
+      - stackyard
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Template
+          type: string
+          jsonPath: .spec.name
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A template that describes existing resources, so that a stack can import them.
+          required:
+            - spec
+          properties:
+            spec:
+              description: What the GeneratedTemplate asks for or stores.
+              type: object
+              properties:
+                region:
+                  default: us-east-1
+                  description: The AWS region.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot be changed
+                  type: string
+                  maxLength: 32
+                  pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                id:
+                  type: string
+                  description: The UUID at the end of its ARN.
+                name:
+                  type: string
+                  description: Its name in AWS.
+                createdAt:
+                  type: string
+                  description: When it was created.
+                updatedAt:
+                  description: When it was last updated.
+                  type: string
+                resources:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      logicalId:
+                        type: string
+                        description: Its name in the template.
+                      type:
+                        type: string
+                        description: The CloudFormation resource type.
+                      identifier:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Its primary identifier.
+                    required:
+                      - logicalId
+                      - type
+                      - identifier
+                  description: The resources to describe.
+                stackId:
+                  description: The stack to whose template they are added.
+                  type: string
+                deletionPolicy:
+                  type: string
+                  enum:
+                    - DELETE
+                    - RETAIN
+                  description: The DeletionPolicy that each gets.
+                updateReplacePolicy:
+                  type: string
+                  enum:
+                    - DELETE
+                    - RETAIN
+                  description: The UpdateReplacePolicy that each gets.
+              required:
+                - id
+                - name
+                - createdAt
+                - resources
+                - deletionPolicy
+                - updateReplacePolicy
+            status:
+              description: The state of the GeneratedTemplate, as Stackyard last saw it.
+              type: object
+              properties:
+                phase:
+                  type: string
+                  enum:
+                    - COMPLETE
+                    - FAILED
+                  description: How it ended.
+                reason:
+                  description: Why it failed, or what it left out.
+                  type: string
+                observedGeneration:
+                  type: integer
+                  description: The metadata.generation that it was generated for.
+                results:
+                  type: string
+                  description: The template and each resource's outcome, as gzipped JSON in Base64.
+              required:
+                - phase
+                - observedGeneration
+                - results
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -8,6 +8,13 @@ import { API_VERSION, type CrdDefinition } from "./schemas/common.js";
 import { type DriftDetection, driftDetectionCrd } from "./schemas/drift-detection.js";
 import { type Export, exportCrd } from "./schemas/export.js";
 import { type Fault, faultCrd } from "./schemas/fault.js";
+import {
+  type GeneratedTemplate,
+  generatedTemplateCrd,
+  type ResourceScan,
+  resourceScanCrd,
+} from "./schemas/generator.js";
+import { type HookResult, hookResultCrd } from "./schemas/hook-result.js";
 import { type Organization, organizationCrd } from "./schemas/organization.js";
 import {
   type EventChunk,
@@ -45,6 +52,9 @@ export const CRDS = [
   accountRequestCrd,
   registryTypeCrd,
   typeVersionCrd,
+  hookResultCrd,
+  resourceScanCrd,
+  generatedTemplateCrd,
 ];
 
 export function kindOf<T extends KubeObject>({ kind, plural, clusterScoped }: CrdDefinition): Kind<T> {
@@ -70,3 +80,6 @@ export const RESOURCE_REQUESTS = kindOf<ResourceRequest>(resourceRequestCrd);
 export const ORGANIZATIONS = kindOf<Organization>(organizationCrd);
 export const REGISTRY_TYPES = kindOf<RegistryType>(registryTypeCrd);
 export const TYPE_VERSIONS = kindOf<TypeVersion>(typeVersionCrd);
+export const HOOK_RESULTS = kindOf<HookResult>(hookResultCrd);
+export const RESOURCE_SCANS = kindOf<ResourceScan>(resourceScanCrd);
+export const GENERATED_TEMPLATES = kindOf<GeneratedTemplate>(generatedTemplateCrd);

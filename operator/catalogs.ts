@@ -3,6 +3,7 @@ import { registryObjectName, versionToUse } from "../crds/registry.js";
 import type { CloudResource } from "../crds/schemas/cloud-resource.js";
 import type { ExtensionKind, RegistryType, TypeVersion } from "../crds/schemas/registry.js";
 import type { Stack } from "../crds/schemas/stack.js";
+import { unpack } from "../crds/stores/packing.js";
 import { accountCatalog, type Catalog } from "../provisioners/registry/catalog.js";
 import type { TypeModel } from "../provisioners/registry/type-model.js";
 import type { Cached, Registry } from "./deps.js";
@@ -27,7 +28,7 @@ export function registryTypeAt(
   return registryTypes.get(`${namespace}/${registryObjectName(region, { kind, typeName })}`);
 }
 
-export function versionNamed({ typeVersions }: Registry, namespace: string, name = ""): TypeVersion | undefined {
+function versionNamed({ typeVersions }: Registry, namespace: string, name = ""): TypeVersion | undefined {
   return typeVersions.get(`${namespace}/${name}`);
 }
 
@@ -48,9 +49,23 @@ export function catalogOf(deps: Registry & Cached<"resources">, stack: Stack): C
   return catalogAt(deps, placeOf(stack), () => resourcesOf(deps, stack));
 }
 
+/** In the version of this id, or else the default. */
+export function modelAt(deps: Registry, place: RegistryPlace, typeName: string, versionId?: string): TypeModel {
+  const type = registryTypeAt(deps, place, "RESOURCE", typeName);
+  const name =
+    versionId === undefined ? versionToUse(type) : type?.spec.versions.find(({ id }) => id === versionId)?.object;
+  return accountCatalog(() => versionNamed(deps, place.namespace, name)).model(typeName);
+}
+
 /** By the version that the resource was last deployed with. */
 export function modelOf(deps: Registry, { metadata, spec }: CloudResource): TypeModel {
   return accountCatalog(() => versionNamed(deps, metadata.namespace, spec.typeVersion)).model(spec.type);
+}
+
+/** Of the module's default version. */
+export function moduleFragment(deps: Registry, place: RegistryPlace, typeName: string): string | undefined {
+  const version = versionNamed(deps, place.namespace, versionToUse(registryTypeAt(deps, place, "MODULE", typeName)));
+  return version?.spec.fragment && unpack(version.spec.fragment);
 }
 
 /** The watches may be behind, and work that starts now must see what its caller has just registered or turned on. */

@@ -1,5 +1,5 @@
-// Garbage collection. Deletes expired ledgers and refactors, Exports without a stack, and the Templates and Secrets
-// that no object refers to. It marks what each object refers to, and then deletes the rest.
+// Garbage collection. Deletes expired ledgers, refactors and hook results, Exports without a stack, and the Templates,
+// Secrets and TypeVersions that no object refers to. It marks what each object refers to, and then deletes the rest.
 import { holdOn } from "../crds/holds.js";
 import { setUidOf, stackUidOf } from "../crds/identities.js";
 import {
@@ -7,13 +7,16 @@ import {
   CHANGE_SETS,
   CLOUD_RESOURCES,
   EXPORTS,
+  HOOK_RESULTS,
   LEDGERS,
+  REGISTRY_TYPES,
   RESOURCE_REQUESTS,
   SET_LEDGERS,
   STACK_REFACTORS,
   STACK_SETS,
   STACKS,
   TEMPLATES,
+  TYPE_VERSIONS,
 } from "../crds/kinds.js";
 import { secretsOf } from "../crds/schemas/cloud-resource.js";
 import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
@@ -142,6 +145,37 @@ async function collectRefactors(deps: KubeApi & Accounts, markUsed: MarkUsed, no
   }
 }
 
+function hasOutlived(deps: Accounts, object: KubeObject, since: string, pass: Pass): boolean {
+  const retentionMs = settingsOf(deps, object.metadata.namespace).deletedStackRetentionSeconds * 1000;
+  return pass.now - Date.parse(since) > retentionMs && isIdle(object, pass.now) && pass.mayDelete(object);
+}
+
+/** A version that is not listed has failed or been deregistered. Its handlers stay while a resource needs them. */
+async function collectRegistry(
+  deps: KubeApi & Accounts,
+  used: Set<string>,
+  markUsed: MarkUsed,
+  pass: Pass,
+): Promise<void> {
+  const { client } = deps;
+  const versions = await client.list(TYPE_VERSIONS);
+  for (const type of await client.list(REGISTRY_TYPES)) {
+    const { versions: listed, configurations = [] } = type.spec;
+    markUsed(type, [...listed.map(({ object }) => object), ...configurations.map(({ document }) => document.secret)]);
+  }
+  const unlisted = versions.filter(
+    (one) =>
+      one.spec.progress !== "IN_PROGRESS" &&
+      !used.has(keyOf(one)) &&
+      hasOutlived(deps, one, one.spec.deregisteredAt ?? one.spec.time, pass),
+  );
+  for await (const resource of unlisted.length > 0 ? client.scan(CLOUD_RESOURCES) : [])
+    markUsed(resource, [resource.spec.typeVersion]);
+  await deleteUnused(deps, TYPE_VERSIONS, unlisted, used, pass);
+  for (const result of await client.listMetadata(HOOK_RESULTS))
+    if (hasOutlived(deps, result, result.metadata.creationTimestamp, pass)) await client.delete(HOOK_RESULTS, result);
+}
+
 export async function collect(deps: Deps, now = Date.now()): Promise<void> {
   const { client } = deps;
   const pass = beginPass(deps, now);
@@ -164,6 +198,7 @@ export async function collect(deps: Deps, now = Date.now()): Promise<void> {
   }
   await collectRefactors(deps, markUsed, now);
   await collectStackSets(deps, markUsed, pass);
+  await collectRegistry(deps, used, markUsed, pass);
   for (const request of await client.list(RESOURCE_REQUESTS)) markUsed(request, [request.spec.document?.secret]);
   const stackUids = new Set<string>();
   for await (const stack of client.scan(STACKS)) {

@@ -9,9 +9,11 @@ import {
   DRIFT_DETECTIONS,
   EXPORTS,
   FAULTS,
+  GENERATED_TEMPLATES,
   ORGANIZATIONS,
   REGISTRY_TYPES,
   RESOURCE_REQUESTS,
+  RESOURCE_SCANS,
   STACK_REFACTORS,
   STACK_SETS,
   STACKS,
@@ -42,6 +44,7 @@ import type {
   Templates,
 } from "./deps.js";
 import { HoldGate } from "./hold-gate.js";
+import { type HookRunner, Hooks } from "./hooks/index.js";
 import { LedgerCache } from "./ledger-cache.js";
 import { ObjectChangeFeed, type ObjectChanges } from "./object-changes.js";
 import { Shard, type ShardOptions } from "./shard.js";
@@ -79,6 +82,7 @@ export type OperatorContext = KubeApi &
   Caches &
   BackendCheck &
   ObjectChanges &
+  HookRunner &
   TransformRunner;
 
 export function createOperatorContext(options: OperatorOptions): OperatorContext {
@@ -128,8 +132,10 @@ export function createOperatorContext(options: OperatorOptions): OperatorContext
     stackSets: new Cache(client, STACK_SETS, log),
     registryTypes: new Cache(client, REGISTRY_TYPES, log),
     typeVersions: new Cache(client, TYPE_VERSIONS, log),
+    scans: new Cache(client, RESOURCE_SCANS, log),
+    generatedTemplates: new Cache(client, GENERATED_TEMPLATES, log),
     faults: new Cache(client, FAULTS, log),
     exports: new Cache(client, EXPORTS, log),
   };
-  return { ...parts, backendRuns: new BackendRuns(parts) };
+  return { ...parts, backendRuns: new BackendRuns(parts), hooks: new Hooks(parts) };
 }

@@ -8,6 +8,7 @@ import type { CloudResource } from "../crds/schemas/cloud-resource.js";
 import type { DriftDetection } from "../crds/schemas/drift-detection.js";
 import type { Export } from "../crds/schemas/export.js";
 import type { Fault } from "../crds/schemas/fault.js";
+import type { GeneratedTemplate, ResourceScan } from "../crds/schemas/generator.js";
 import type { Organization } from "../crds/schemas/organization.js";
 import type { RegistryType, TypeVersion } from "../crds/schemas/registry.js";
 import type { ResourceRequest } from "../crds/schemas/resource-request.js";
@@ -99,6 +100,8 @@ export interface Caches {
   stackSets: Cache<StackSet>;
   registryTypes: Cache<RegistryType>;
   typeVersions: Cache<TypeVersion>;
+  scans: Cache<ResourceScan>;
+  generatedTemplates: Cache<GeneratedTemplate>;
 }
 
 /** Reads and writes of these kinds of object, through their caches. */

@@ -13,6 +13,7 @@ import { collect, COLLECTION_INTERVAL_MS } from "./collector.js";
 import { type OperatorOptions, createOperatorContext } from "./context.js";
 import { DriftController } from "./drift/controller.js";
 import { DriftSchedule } from "./drift/schedule.js";
+import { generatedTemplateController, scanController } from "./generator/controllers.js";
 import { HoldController } from "./holds.js";
 import { OrganizationController } from "./organizations.js";
 import { RefactorController } from "./refactors/controller.js";
@@ -38,6 +39,8 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     context.stackSets,
     context.registryTypes,
     context.typeVersions,
+    context.scans,
+    context.generatedTemplates,
   ];
   const caches = [
     context.directory,
@@ -72,6 +75,8 @@ export async function startOperator(options: OperatorOptions): Promise<{ stop():
     { objects: context.refactors, queue: new RefactorController(context).queue },
     { objects: context.stackSets, queue: new StackSetController(context).queue },
     { objects: context.stacks, queue: new DriftSchedule(context).queue },
+    { objects: context.scans, queue: scanController(context) },
+    { objects: context.generatedTemplates, queue: generatedTemplateController(context) },
     ...statusKeepers(context),
   ];
   const resources = new ResourceControllers(context);

@@ -2,11 +2,13 @@
 import { regionalArn } from "../../common/arns.js";
 import { parsedIfJson } from "../../common/json.js";
 import { own } from "../../common/records.js";
-import type { Location } from "../../common/regions.js";
 import { asMap, textAt } from "../../common/values.js";
+import { stackNameOf } from "../../engine/lifecycle/spec.js";
 import { permissionsFor, type ResourceChange } from "../../provisioners/registry/permissions.js";
+import type { AccountContext } from "../context.js";
 import { type AccessRules, actionNamed } from "../iam/calls.js";
 import type { Need } from "../iam/rules.js";
+import { stacksWithAlias } from "./stacks.js";
 
 const CLOUD_CONTROL: Record<string, ResourceChange["action"]> = {
   CreateResource: "Create",
@@ -14,14 +16,19 @@ const CLOUD_CONTROL: Record<string, ResourceChange["action"]> = {
   DeleteResource: "Delete",
 };
 
-/** A stack's ARN ends in an id that its name does not tell. */
-export function stackResource(location: Location, nameOrId: string): Pick<Need, "resource" | "isPartial"> {
+/** A stack's ARN ends in an id that its name does not tell. An alias must not get round a policy on that name. */
+export async function stackResource(
+  context: AccountContext,
+  nameOrId: string,
+): Promise<Pick<Need, "resource" | "isPartial">> {
   if (nameOrId.startsWith("arn:")) return { resource: nameOrId };
-  return { resource: regionalArn(location, "cloudformation", `stack/${nameOrId}/`), isPartial: true };
+  const [aliased] = await stacksWithAlias(context, nameOrId);
+  const name = aliased ? stackNameOf(aliased) : nameOrId;
+  return { resource: regionalArn(context.location, "cloudformation", `stack/${name}/`), isPartial: true };
 }
 
 export const cloudFormationAccess: AccessRules = {
-  needs({ name, input, context }) {
+  async needs({ name, input, context }) {
     const [action, change] = [actionNamed("cloudformation", name), own(CLOUD_CONTROL, name)];
     if (change) {
       const properties = asMap(parsedIfJson(textAt(input, "DesiredState") ?? "{}"));
@@ -29,9 +36,9 @@ export const cloudFormationAccess: AccessRules = {
       // With a role of its own, the caller needs only to pass that.
       return [{ action }, ...(input.RoleArn ? [] : ofType)];
     }
-    const stack = textAt(input, "StackName");
+    const stack = textAt(input, name === "RemoveAlias" ? "AliasName" : "StackName");
     // An instance signals with no permission.
     if (name === "SignalResource") return [];
-    return stack ? [{ action, ...stackResource(context.location, stack) }] : undefined;
+    return stack ? [{ action, ...(await stackResource(context, stack)) }] : undefined;
   },
 };

@@ -13,10 +13,11 @@ import { awaitsTransforms, plan, type AccountView } from "../../engine/plan/depl
 import { type ParameterValue, pinnedParameters } from "../../engine/plan/parameters.js";
 import { type Read, replay } from "../../engine/replay.js";
 import { TemplateCache } from "../../engine/template/cache.js";
+import { parseHeader } from "../../engine/template/parse.js";
 import { Hidden } from "../../engine/values.js";
 import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import type { StoreContext } from "../context.js";
-import { loadCatalog } from "../extensions/catalog.js";
+import { loadCatalog, withModulesExpanded } from "../extensions/catalog.js";
 import { portOf, type PortsContext } from "../ports.js";
 import type { RequestContext } from "../request-context.js";
 import { storedTemplate, type TemplateSource, templateText } from "./documents.js";
@@ -63,6 +64,8 @@ interface DeploymentRequest {
 
 export interface Checked {
   text: string;
+  /** With its modules expanded, if it has any. */
+  expanded?: string;
   spec: DeploymentSpec;
   /** The values that go into a Secret. */
   hidden: Record<string, string>;
@@ -75,13 +78,13 @@ const parsedTemplates = new TemplateCache();
 
 function accountView(
   context: StoreContext & PortsContext,
-  text: string,
+  texts: string[],
   stack: Stack | undefined,
   read: Read,
 ): AccountView {
   const { account } = context;
   const { namespace = "" } = account;
-  const sentRef = templateName(text);
+  const sent = new Map(texts.map((text) => [templateName(text), text]));
   return {
     types: (name) =>
       (isPrivateName(name) ? read(`type:${name}`, () => loadCatalog(context, [name], stack)) : PUBLIC_CATALOG).types(
@@ -90,7 +93,7 @@ function accountView(
     settings: account.settings,
     template(ref) {
       const key = `${namespace}/${ref}`;
-      const source = (): string => (ref === sentRef ? text : read(key, () => storedTemplate(context, namespace, ref)));
+      const source = (): string => sent.get(ref) ?? read(key, () => storedTemplate(context, namespace, ref));
       return parsedTemplates.get(key) ?? parsedTemplates.parse(key, source());
     },
     ssmParameter: (name) => read(`ssm:${name}`, () => portOf(context, "parameters").read(context, name)),
@@ -125,8 +128,11 @@ export async function check(context: RequestContext, request: DeploymentRequest)
   const { input, stack, stackPolicy } = request;
   const text = await templateText(context, input, stack);
   // As on AWS, the previous template is the processed one, and its transforms are not run again.
-  const processedRef =
+  const previousRef =
     input.UsePreviousTemplate && stack?.status?.originalTemplateRef ? stack.status.templateRef : undefined;
+  const expanded =
+    !previousRef && text.includes("::MODULE") ? await withModulesExpanded(context, parseHeader(text)) : undefined;
+  const processedRef = expanded === undefined ? previousRef : templateName(expanded);
   const state = stack ? await stateOf(context, stack) : initialState("");
   const identity = stack ? identityOf(context, stack) : stackIdentity(context.location, request.stackName, NIL_UUID);
   const spec = specOf(request, state);
@@ -136,7 +142,7 @@ export async function check(context: RequestContext, request: DeploymentRequest)
   const templateRef = templateName(text);
   const existing = existingEntries(state);
   return replay((read) => {
-    const view = accountView(context, text, stack, read);
+    const view = accountView(context, [text, expanded ?? []].flat(), stack, read);
     const target = plan(
       { spec, templateRef, processedRef, reviewed: !request.direct, parameters: given, hiddenKeys, existing },
       identity,
@@ -148,6 +154,7 @@ export async function check(context: RequestContext, request: DeploymentRequest)
     const { parameters } = target.deployment;
     return {
       text,
+      expanded,
       spec: { ...spec, templateRef, parameters: pick(given, parameters, false) },
       hidden: pick(given, parameters, true),
       resolvedParameters: pinnedParameters(parameters),
@@ -158,11 +165,12 @@ export async function check(context: RequestContext, request: DeploymentRequest)
 }
 
 /** Stores the template and the hidden parameters, and returns the spec's fields that refer to them. */
-export async function store(context: StoreContext, { text, spec, hidden }: Checked): Promise<DeploymentSpec> {
+export async function store(context: StoreContext, { text, expanded, spec, hidden }: Checked): Promise<DeploymentSpec> {
   const namespace = await context.account.namespaceForWriting();
   const [parametersFrom] = await Promise.all([
     Object.keys(hidden).length > 0 ? context.hiddenValues.put(namespace, hidden) : undefined,
     context.templates.put(namespace, text),
+    expanded && context.templates.put(namespace, expanded),
   ]);
   return deploymentFields({ ...spec, parametersFrom });
 }

@@ -8,6 +8,8 @@ const TemplateBody = { min: 1, max: 51_200, bytes: true };
 const Tags = { max: undefined };
 /** In the order that AWS's message lists them. */
 const Capabilities = { member: { enum: ["CAPABILITY_AUTO_EXPAND", "CAPABILITY_NAMED_IAM", "CAPABILITY_IAM"] } };
+const PublisherId = { pattern: "[0-9a-zA-Z]{12,40}|aws-hooks" };
+const AliasName = { required: true, min: 1, max: 128, pattern: NAME };
 const deploying = { TemplateBody, Tags, Capabilities };
 
 /** What the service enforces beyond its published model. */
@@ -18,6 +20,16 @@ const OBSERVED: Constraints = {
   CreateStackSetInput: { StackSetName: { pattern: NAME, max: 128 }, ...deploying },
   UpdateStackSetInput: deploying,
   DescribeStacksInput: { StackName: nameOrArn },
+  ActivateTypeInput: {
+    PublisherId,
+    PublicTypeArn: { pattern: "arn:aws[A-Za-z0-9-]{0,64}:cloudformation:[A-Za-z0-9-]{1,64}::type/.+" },
+  },
+  DescribeTypeInput: { PublisherId },
+  DescribePublisherInput: { PublisherId },
+  ListTypeVersionsInput: { PublisherId },
+  TypeFilters: { PublisherId },
+  SetAliasInput: { StackName: { ...nameOrArn, required: true }, AliasName },
+  RemoveAliasInput: { AliasName },
   ValidateTemplateInput: { TemplateBody },
   EstimateTemplateCostInput: { TemplateBody },
   GetTemplateSummaryInput: { TemplateBody },

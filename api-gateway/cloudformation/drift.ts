@@ -30,6 +30,7 @@ export function toResourceDrift(StackId: string | undefined, finding: ResourceDr
     LogicalResourceId: finding.logicalId,
     PhysicalResourceId: finding.physicalId,
     ResourceType: finding.type,
+    ModuleInfo: finding.module,
     ExpectedProperties: finding.expected,
     ActualProperties: finding.actual,
     PropertyDifferences: finding.differences,

@@ -1,4 +1,5 @@
 // Finding the Stack that a call means.
+import { aliasOf } from "../../crds/aliases.js";
 import { stackUidOf } from "../../crds/identities.js";
 import { STACKS } from "../../crds/kinds.js";
 import { stackKey, stackObjectNames } from "../../crds/names.js";
@@ -63,6 +64,15 @@ async function objectNamed({ client, account, location }: AccountContext, name: 
   return holder;
 }
 
+/** There is more than one only while two calls of SetAlias race. */
+export async function stacksWithAlias({ client, account, location }: AccountContext, alias: string): Promise<Stack[]> {
+  const { namespace } = account;
+  const labelSelector = `${LABELS.aliasKey}=${stackKey(location.region, alias)}`;
+  return (namespace ? await client.list(STACKS, { namespace, labelSelector }) : []).filter(
+    (one) => aliasOf(one) === alias,
+  );
+}
+
 /** Whether the ledger of a deleted stack or stack set can still be read. */
 export function isRetained({ account }: AccountContext, { metadata }: KubeObject): boolean {
   const deletedAt = Date.parse(metadata.annotations?.[ANNOTATIONS.deletedAt] ?? "");
@@ -81,12 +91,12 @@ async function fromLedger(context: StoreContext, ledger: StackLedger): Promise<S
   return { metadata, spec: { stackName, region }, status: statusOf(await openLedger(context, ledger), stackId) };
 }
 
-/** A deleted stack is found by its ARN only. */
+/** By its name, its alias or its ARN. A deleted stack is found by its ARN only. */
 export async function findStack(context: StoreContext, nameOrArn: string): Promise<Stack | undefined> {
   const { account, location, ledgers } = context;
   if (!nameOrArn.startsWith("arn:")) {
     const stack = await objectNamed(context, nameOrArn);
-    return stack && !isDeleted(stack) ? stack : undefined;
+    return stack && !isDeleted(stack) ? stack : (await stacksWithAlias(context, nameOrArn))[0];
   }
   const arn = parseArn("stack", nameOrArn);
   if (!account.namespace || arn?.accountId !== location.accountId || arn.region !== location.region) return undefined;

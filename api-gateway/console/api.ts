@@ -96,7 +96,7 @@ async function authorizeView(context: RequestContext, name: keyof Views, id: str
   if (context.principal.kind === "root") return;
   const isOfStack = !["overview", "stack-set", "denials", "uses"].includes(name);
   await authorize(context, context.principal, [
-    { action: ACTIONS[name], ...(isOfStack && stackResource(context.location, id)) },
+    { action: ACTIONS[name], ...(isOfStack && (await stackResource(context, id))) },
   ]);
 }
 

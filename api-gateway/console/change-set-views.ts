@@ -4,6 +4,7 @@ import type { Stack } from "../../crds/schemas/stack.js";
 import { readEach } from "../../crds/stores/readable.js";
 import { changeSetNameOf } from "../../engine/change-sets/execution.js";
 import { isUnchanged } from "../../engine/change-sets/validate.js";
+import { blocks, verdictOf } from "../../engine/lifecycle/hooks.js";
 import type { PastOperation } from "../../engine/lifecycle/operations.js";
 import {
   changeSetIdOf,
@@ -81,5 +82,6 @@ export async function failedChangeSet(
   const stored = last?.outcome === "running" ? [] : await storedFor(context, stack);
   const [newest] = newestFirst(stored);
   const [view] = newest && hasFailedSince(newest.changeSet, last) ? await viewsOf(context, stored, [newest]) : [];
-  return view && { name: view.name, reason: view.reason, findings: view.findings };
+  const verdicts = view && newest ? (previewOf(newest.changeSet).hooks ?? []).filter(blocks).map(verdictOf) : [];
+  return view && { name: view.name, reason: [view.reason, ...verdicts].join("\n"), findings: view.findings };
 }

@@ -2,6 +2,7 @@
 import { stackUidOf } from "../../crds/identities.js";
 import type { StackEvent } from "../../crds/schemas/events.js";
 import type { Stack } from "../../crds/schemas/stack.js";
+import { verdictOf } from "../../engine/lifecycle/hooks.js";
 import { causesOf, operationsIn, type PastOperation } from "../../engine/lifecycle/operations.js";
 import { USER_INITIATED } from "../../engine/lifecycle/transitions.js";
 import { redactOutput } from "../../engine/secrets.js";
@@ -33,8 +34,9 @@ export async function recentOperations({ ledgers }: StoreContext, stack: Stack):
   return operationsIn(events.reverse());
 }
 
-export function toEventRow({ sequence, time, resource, finding, status, reason }: StackEvent): EventRow {
+export function toEventRow({ sequence, time, resource, finding, hook, status, reason }: StackEvent): EventRow {
   const { logicalId, type = STACK_TYPE } = finding ?? resource ?? {};
+  if (hook) return { sequence, time, logicalId, type, status: hook.status, reason: verdictOf(hook) };
   return { sequence, time, logicalId, type, status: status ?? "VALIDATION_FAILED", reason: finding?.reason ?? reason };
 }
 

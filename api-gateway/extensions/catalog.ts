@@ -5,8 +5,12 @@ import { isPrivateName, registryObjectName, versionToUse } from "../../crds/regi
 import { LABELS } from "../../crds/schemas/common.js";
 import type { RegistryType, RegistryTypeSpec, TypeVersion } from "../../crds/schemas/registry.js";
 import type { Stack } from "../../crds/schemas/stack.js";
+import { unpack } from "../../crds/stores/packing.js";
+import { expandModules } from "../../engine/modules/expand.js";
 import { declaredResources } from "../../engine/plan/capabilities.js";
-import type { TemplateHeader } from "../../engine/template/model.js";
+import { replay } from "../../engine/replay.js";
+import { modulesIn, type TemplateHeader } from "../../engine/template/model.js";
+import { processedText } from "../../engine/transforms/process.js";
 import { accountCatalog, type Catalog } from "../../provisioners/registry/catalog.js";
 import type { AccountContext } from "../context.js";
 
@@ -60,4 +64,17 @@ export function catalogFor(context: AccountContext, template: TemplateHeader, st
     declaredResources(template).map(({ type }) => type),
     stack,
   );
+}
+
+/** The template with the account's modules in their places. Undefined if it has none, or if transforms come first. */
+export async function withModulesExpanded(
+  context: AccountContext,
+  header: TemplateHeader,
+): Promise<string | undefined> {
+  if (header.transforms.length > 0 || modulesIn(header).length === 0) return undefined;
+  const load = async (typeName: string): Promise<string | undefined> => {
+    const version = await storedVersion(context, versionToUse(await storedType(context, { kind: "MODULE", typeName })));
+    return version?.spec.fragment && unpack(version.spec.fragment);
+  };
+  return processedText(await replay((read) => expandModules(header.document, (name) => read(name, () => load(name)))));
 }

@@ -21,7 +21,8 @@ const PREFIXES: Record<string, string> = {
   tagging: "tag",
 };
 
-const TAKES_A_ROLE = /^(Create|Update|Put|Register|Run|Start|DeleteStack$|RollbackStack$|ContinueUpdateRollback$)/;
+const TAKES_A_ROLE =
+  /^(Create|Update|Put|Register|Run|Start|ActivateType$|DeleteStack$|RollbackStack$|ContinueUpdateRollback$)/;
 const IAM_READS = /^(Get|List|Simulate|Generate)/;
 
 export const prefixOf = (signingName: string): string => own(PREFIXES, signingName) ?? signingName;

@@ -8,7 +8,7 @@ import { lint, type Problem } from "../../engine/plan/lint.js";
 import { resolveParameters } from "../../engine/plan/parameters.js";
 import { withEdits } from "../../engine/template/edit.js";
 import { type LocalPath, localPathsIn, snippetLocations } from "../../engine/template/local-paths.js";
-import type { TemplateHeader } from "../../engine/template/model.js";
+import { modulesIn, type TemplateHeader } from "../../engine/template/model.js";
 import { parseHeader } from "../../engine/template/parse.js";
 import { MAX_TEMPLATE_BYTES } from "../../engine/template/url.js";
 import { readSnippet } from "../../engine/transforms/include.js";
@@ -89,6 +89,8 @@ export async function check(source: Source, options: CheckOptions): Promise<Chec
   refuse(lint(edits.length > 0 ? JSON.stringify(document) : source.text, location, ANY_ACCOUNT_CATALOG.types));
   refuse(givenProblems(header, given));
   const checked = { ...source, header, localPaths };
+  const modules = modulesIn(header);
+  if (modules.length > 0) return { ...checked, dependsOn: modules.join(", ") };
   if (header.transforms.length === 0) return checked;
 
   const snippets = plain.filter(({ kind }) => kind === "snippet");

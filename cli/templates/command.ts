@@ -19,12 +19,17 @@ export function addTemplateCommands(program: Command): void {
     .description(
       "Check templates' syntax, references, functions, resource types and properties, with no cluster. Each fault " +
         "is printed as file:line:column. The exit status is 1 if there is any. SAM and AWS::LanguageExtensions are " +
-        "run first; only installing SAM's translator, once, needs the network. Of a template with a macro or a " +
-        "snippet in S3, only the parameters are checked.",
+        "run first; only installing SAM's translator, once, needs the network. Of a template with a macro, a " +
+        "module or a snippet in S3, only the parameters are checked.",
     )
     .argument("<file...>", "JSON or YAML; - for the standard input")
     .addOption(regionOption("the value of AWS::Region").default(DEFAULT_REGION))
     .option("-p, --parameter <key=value>", "a parameter's value, for transforms; repeatable", addPair)
+    .option(
+      "--rules <path>",
+      "Guard rules to run, in a file or a folder; repeatable",
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
     .addHelpText("after", "\nExample:\n  stackyard validate template.yaml cdk.out/*.template.json")
     .action(async (files: string[], options: ValidateOptions) => {
       const { validate } = await import("./validate.js");

@@ -13,7 +13,7 @@ export function barsOf(events: EventRow[], now: number): Map<string, Bar[]> {
   const start = Date.parse(events[0]?.time ?? "");
   const rows = new Map<string, Bar[]>();
   for (const { logicalId, time, status, reason } of events) {
-    if (logicalId === undefined) continue;
+    if (logicalId === undefined || status.startsWith("HOOK_")) continue;
     const bars = rows.get(logicalId) ?? [];
     const at = Date.parse(time) - start;
     const from = bars.at(-1)?.status.endsWith("_IN_PROGRESS") ? (bars.pop()?.from ?? at) : at;

@@ -8,6 +8,7 @@ import {
   sealedSchema,
   unseenGenerationSchema,
 } from "./common.js";
+import { hookReportSchema } from "./hook-result.js";
 
 export const RESOURCE_FINALIZER = `${GROUP}/provisioner`;
 
@@ -103,6 +104,16 @@ const signal = z.object({
 });
 export type Signal = z.infer<typeof signal>;
 
+const handlerState = z.object({
+  taskId: z.string().describe("The task that the handler is working on."),
+  round: z.int().describe("How often it has been invoked for that."),
+  retries: z.int().describe("How many of those failed in a way that may pass."),
+  startedAt: z.string().describe("The handler's timeout counts from here."),
+  dueAt: z.string().describe("When it is called back."),
+  progress: sealedSchema.optional().describe("Its last progress event, which is hidden."),
+});
+export type HandlerState = z.infer<typeof handlerState>;
+
 const status = z.object({
   taskId: z.string().optional().describe("The id of the task that `phase` refers to."),
   phase: z
@@ -161,6 +172,22 @@ const status = z.object({
       "The id that the resource got when it was made again after a backend restart, if that is not `physicalId`.",
     ),
   request: providerRequest.optional().describe("The last request to a custom resource's provider."),
+  hooks: z
+    .object({
+      taskId: z.string().describe("The task that they judge."),
+      reports: z.array(hookReportSchema).describe("One for each hook."),
+      passed: z.boolean().describe("They have ended, and the task goes on."),
+    })
+    .optional()
+    .describe("The hooks of the last task that had any."),
+  handler: handlerState.optional().describe("Set while a private type's handler waits for its callback."),
+  recordedProgress: z
+    .object({
+      taskId: z.string().describe("The task that it ends."),
+      event: sealedSchema.describe("The progress event, which is hidden."),
+    })
+    .optional()
+    .describe("An outcome that a handler has sent with RecordHandlerProgress."),
   predecessor: z
     .string()
     .optional()
@@ -198,6 +225,8 @@ export function secretsOf({ spec, status }: CloudResource): (string | undefined)
     spec.departure,
     status?.attributes,
     status?.departure,
+    status?.handler?.progress,
+    status?.recordedProgress?.event,
   ];
   return [...sealed.map((one) => one?.secret), status?.request?.response];
 }

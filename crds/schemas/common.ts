@@ -14,6 +14,8 @@ export const LABELS = {
   stack: `${GROUP}/stack`,
   /** A digest of a stack's region and name. */
   stackKey: `${GROUP}/stack-key`,
+  /** On a Stack that has an alias: the same digest of that. */
+  aliasKey: `${GROUP}/alias-key`,
   changeSetUid: `${GROUP}/change-set-uid`,
   /** On the ledger of a stack that has been deleted. */
   deleted: `${GROUP}/deleted`,
@@ -42,6 +44,8 @@ export const ANNOTATIONS = {
    * The Templates and Secrets that an object's compressed state refers to, comma-separated. The collector keeps them.
    */
   references: `${GROUP}/holds`,
+  /** On a Stack: the name that SetAlias gave it. */
+  alias: `${GROUP}/alias`,
   lastUsed: `${GROUP}/last-used`,
   /** On a ledger, when its stack was deleted. On a Stack, it was made again only to be deleted. */
   deletedAt: `${GROUP}/deleted-at`,

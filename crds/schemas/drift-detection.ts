@@ -1,3 +1,4 @@
+import type { ModuleInfo } from "@aws-sdk/client-cloudformation";
 import { z } from "zod";
 import type { KubeObject } from "../../kube/objects.js";
 import { AGE_COLUMN, conditionsSchema, type CrdDefinition, rule, unseenGenerationSchema } from "./common.js";
@@ -18,6 +19,7 @@ export interface ResourceDrift {
   logicalId: string;
   type: string;
   physicalId?: string;
+  module?: ModuleInfo;
   status: "IN_SYNC" | "MODIFIED" | "DELETED" | "UNKNOWN";
   reason?: string;
   time: string;

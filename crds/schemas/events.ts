@@ -1,3 +1,4 @@
+import type { HookReport } from "./hook-result.js";
 import type { OperationType } from "./stack.js";
 
 /** A finding of pre-deployment validation. */
@@ -25,4 +26,6 @@ export interface StackEvent {
   reason?: string;
   detailedStatus?: "CONFIGURATION_COMPLETE" | "VALIDATION_FAILED";
   finding?: ValidationFinding;
+  /** Set on an event that tells of a hook, and not of a change of `status`. */
+  hook?: HookReport;
 }

@@ -35,6 +35,10 @@ const typeSpec = z.object({
       z.object({
         id: z.string().describe("Such as 00000001."),
         object: z.string().describe("The name of its TypeVersion."),
+        hookTargets: z
+          .record(z.string(), z.array(z.string()).optional())
+          .optional()
+          .describe("For a hook, by action: what it has handlers for."),
       }),
     )
     .describe("The versions that have not been deregistered, oldest first."),

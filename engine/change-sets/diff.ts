@@ -6,6 +6,7 @@ import { mapValues, own } from "../../common/records.js";
 import type { DeletionPolicy } from "../../crds/schemas/cloud-resource.js";
 import type { StackDriftStatus } from "../../crds/schemas/drift-detection.js";
 import type { ValidationFinding } from "../../crds/schemas/events.js";
+import type { HookReport } from "../../crds/schemas/hook-result.js";
 import { attempt, Refusal } from "../errors.js";
 import type { Scope } from "../functions/scope.js";
 import { misuse } from "../functions/syntax.js";
@@ -15,6 +16,7 @@ import { isNested } from "../lifecycle/nested.js";
 import type { EngineReads } from "../lifecycle/ports.js";
 import type { PlannedChange } from "../lifecycle/preflight.js";
 import type { Entry } from "../lifecycle/state.js";
+import { moduleInfoIn } from "../modules/info.js";
 import type { PlannedResource } from "../plan/blueprint.js";
 import { define, type Definition, policyInEffect } from "../plan/definition.js";
 import { planOf } from "../plan/deployment.js";
@@ -30,6 +32,8 @@ export interface Preview {
   /** Why `changesWithValues` may be incomplete. */
   warning?: string;
   findings?: ValidationFinding[];
+  /** What the hooks on the change set itself have said. */
+  hooks?: HookReport[];
   /** For a change set that reverts drift. */
   drift?: StackDriftStatus;
 }
@@ -77,6 +81,7 @@ function modification(
     LogicalResourceId: entry.logicalId,
     PhysicalResourceId: entry.physicalId,
     ResourceType: entry.type,
+    ModuleInfo: entry.module,
     Replacement,
     PolicyAction: Replacement === "True" ? `ReplaceAnd${policyName(updateReplacePolicy)}` : undefined,
     Scope: [...new Set(Details.flatMap(({ Target }) => Target?.Attribute ?? []))],
@@ -190,6 +195,7 @@ class Previewer {
       Action: this.plannedChange.imports?.includes(logicalId) ? "Import" : "Add",
       LogicalResourceId: logicalId,
       ResourceType: type,
+      ModuleInfo: moduleInfoIn(resource.metadata),
       ChangeSetId: isNested(resource) ? this.previewNested(logicalId, expected)?.changeSetId : undefined,
       Scope: [],
       Details: [],
@@ -205,6 +211,7 @@ class Previewer {
       LogicalResourceId: entry.logicalId,
       PhysicalResourceId: entry.physicalId,
       ResourceType: entry.type,
+      ModuleInfo: entry.module,
       PolicyAction: policyName(entry.instance?.deletionPolicy),
       Scope: [],
       Details: [],

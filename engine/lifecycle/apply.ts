@@ -6,6 +6,7 @@ import type { ResourceType } from "../../crds/resource-type.js";
 import type { Reversals } from "../../crds/schemas/deployment.js";
 import { attempt, Refusal, resourceNotFound } from "../errors.js";
 import type { Scope } from "../functions/scope.js";
+import { moduleInfoIn } from "../modules/info.js";
 import type { PlannedResource } from "../plan/blueprint.js";
 import { define, type Definition, policyInEffect, refuseLostDefinition, sameDefinition } from "../plan/definition.js";
 import { planOf } from "../plan/deployment.js";
@@ -229,8 +230,9 @@ export function advanceResources(run: Run, { rollback = false, haltOnFailure = f
     const known = entries.get(logicalId);
     const needed = resource.needs.map((name) => entries.get(name));
     if (known?.outcome || known?.task || !needed.every((other) => other?.outcome === "done")) continue;
-    const entry = known ?? { logicalId, type: resource.type, status: "CREATE_IN_PROGRESS", time: run.time };
+    const entry: Entry = known ?? { logicalId, type: resource.type, status: "CREATE_IN_PROGRESS", time: run.time };
     if (!known) run.state.entries.push(entry);
+    entry.module = moduleInfoIn(resource.metadata);
     entries.set(logicalId, entry);
     const needs = needed.flatMap((other) => other?.instance?.seed ?? []);
     advanceResource({

@@ -5,6 +5,7 @@ import { defineOutput } from "../plan/definition.js";
 import { exportsOf, importsOf, plannedExports } from "../plan/exports.js";
 import { refuseLost } from "../secrets.js";
 import { advanceResources, policyDenial } from "./apply.js";
+import { passesHooks } from "./hooks.js";
 import { beginImportRollback, checkImports, retagImported } from "./importing.js";
 import { liveScope } from "./live-scope.js";
 import { lookUpOnce } from "./lookups.js";
@@ -114,7 +115,12 @@ function proceed(run: Run): void {
   if (operation.deadline !== undefined && run.input.now >= operation.deadline) {
     throw new Refusal("Stack creation time exceeded the specified timeout");
   }
-  if (!operation.checked) return;
+  if (operation.checked && passesHooks(run, operation.type === "CREATE_STACK" ? "CREATE" : "UPDATE"))
+    deployResources(run);
+}
+
+function deployResources(run: Run): void {
+  const { operation, state } = run;
   watchAlarms(run);
   if (!mustHalt(run)) advanceResources(run, { haltOnFailure: operation.onFailure !== "DO_NOTHING" });
   if (failedEntries(run).length > 0) return;

@@ -1,5 +1,6 @@
 // Reads an event log as a list of operations, and finds what made one fail.
 import type { StackEvent } from "../../crds/schemas/events.js";
+import { blocks } from "./hooks.js";
 import { USER_INITIATED } from "./transitions.js";
 
 export interface PastOperation {
@@ -14,8 +15,8 @@ export interface PastOperation {
 
 const RUNNING = /_IN_PROGRESS$/;
 
-function isStackEvent({ resource, status }: StackEvent): boolean {
-  return !resource && status !== undefined;
+function isStackEvent({ resource, status, hook }: StackEvent): boolean {
+  return !resource && !hook && status !== undefined;
 }
 
 /** Whether the event starts an operation. A CancelUpdateStack does not: it counts as the failure of its update. */
@@ -48,7 +49,8 @@ export function operationsIn(events: StackEvent[]): PastOperation[] {
   return groups.map(summarize).filter(({ action }) => action !== "REVIEW");
 }
 
-function isCause({ finding, resource, status = "", reason = "" }: StackEvent): boolean {
+function isCause({ finding, hook, resource, status = "", reason = "" }: StackEvent): boolean {
+  if (hook) return blocks(hook);
   if (finding) return true;
   return Boolean(resource) && status.endsWith("_FAILED") && !/^Resource \w+ cancelled$/.test(reason);
 }

@@ -4,6 +4,7 @@ import { trace } from "../plan/blueprint.js";
 import { define } from "../plan/definition.js";
 import { reveal, type ValueObject } from "../values.js";
 import { isCustom, noteReplacement } from "./custom.js";
+import { logHooks } from "./hooks.js";
 import { liveScope } from "./live-scope.js";
 import type { Report } from "./ports.js";
 import type { Run } from "./run.js";
@@ -167,6 +168,13 @@ function collectReport(run: Run, inProgress: RunningTask, report: Report, isUpda
   else if (report.phase !== "Complete") entry.task = { ...task, progress: report.phase };
 }
 
+function withHooksLogged(run: Run, inProgress: RunningTask, { hooks }: Report): RunningTask {
+  if (!hooks) return inProgress;
+  const { entry, task } = inProgress;
+  entry.task = { ...task, hooks: logHooks(run, hooks, task.hooks, entry) };
+  return { ...inProgress, task: entry.task };
+}
+
 function collect(run: Run, entry: Entry, instance: Instance, task: Task): void {
   const observed = run.reads.observe(instance);
   const inProgress = { entry, instance, task, properties: observed?.definition.properties };
@@ -174,7 +182,7 @@ function collect(run: Run, entry: Entry, instance: Instance, task: Task): void {
   const report = observed?.taskId === task.id ? observed.report : undefined;
   if (rejection !== undefined) failUnsent(run, entry, rejection);
   else if (!observed) collectGone(run, inProgress);
-  else if (report) collectReport(run, inProgress, report, observed.isUpdate);
+  else if (report) collectReport(run, withHooksLogged(run, inProgress, report), report, observed.isUpdate);
 }
 
 export function collectOutcomes(run: Run): void {

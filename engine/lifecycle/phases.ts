@@ -4,6 +4,7 @@ import { attempt, Refusal } from "../errors.js";
 import { defineOutput } from "../plan/definition.js";
 import { advanceResources } from "./apply.js";
 import { advanceForward, expressReason } from "./forward.js";
+import { passesHooks } from "./hooks.js";
 import { advanceImportRollback } from "./importing.js";
 import { liveScope } from "./live-scope.js";
 import { commitNestedStacks } from "./nested.js";
@@ -76,6 +77,14 @@ function advanceTeardown(run: Run, kind: "ROLLBACK" | "DELETE"): void {
   }
 }
 
+function advanceDelete(run: Run): void {
+  if (!finishInterruptedTasks(run)) return;
+  // A create that failed with OnFailure=DELETE is being undone, which no hook sees.
+  const passes = attempt(() => run.operation.type !== "DELETE_STACK" || passesHooks(run, "DELETE"));
+  if (passes instanceof Refusal) run.enter("DELETE_FAILED", passes.message);
+  else if (passes) advanceTeardown(run, "DELETE");
+}
+
 export const PHASES: Partial<Record<StackStatusName, (run: Run) => void>> = {
   CREATE_IN_PROGRESS: advanceForward,
   UPDATE_IN_PROGRESS: advanceForward,
@@ -85,5 +94,5 @@ export const PHASES: Partial<Record<StackStatusName, (run: Run) => void>> = {
   UPDATE_ROLLBACK_IN_PROGRESS: advanceUpdateRollback,
   UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS: advanceCleanup,
   ROLLBACK_IN_PROGRESS: (run) => advanceTeardown(run, "ROLLBACK"),
-  DELETE_IN_PROGRESS: (run) => advanceTeardown(run, "DELETE"),
+  DELETE_IN_PROGRESS: advanceDelete,
 };

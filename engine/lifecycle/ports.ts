@@ -1,8 +1,9 @@
 // Everything that the engine gets from outside, split by what a call can change: `EngineReads` nothing,
-// `TemplateWrites` only Templates, and `Reservations` what other stacks may do. All calls are synchronous; see
-// replay.ts.
+// `TemplateWrites` only Templates, and `Reservations` what other stacks may do. `StackHooks` run users' code. All
+// calls are synchronous; see replay.ts.
 import type { CloudResourceStatus, Signal } from "../../crds/schemas/cloud-resource.js";
 import type { ResourceDrift } from "../../crds/schemas/drift-detection.js";
+import type { HookAction, HookReport } from "../../crds/schemas/hook-result.js";
 import type { Lookup } from "../functions/scope.js";
 import type { Definition } from "../plan/definition.js";
 import type { Proposal, AccountView } from "../plan/deployment.js";
@@ -21,6 +22,7 @@ export interface Report {
   attributes?: ValueObject;
   /** Those sent with SignalResource, oldest first. */
   signals?: Signal[];
+  hooks?: HookReport[];
 }
 
 /** An instance's CloudResource. */
@@ -108,6 +110,20 @@ export interface Reservations {
   reserveExports(wanted: WantedExport[]): void;
 }
 
+export interface StackHookRequest {
+  operationId: string;
+  action: HookAction;
+  templateRef: string;
+  previousTemplateRef?: string;
+  changeSetId?: string;
+  roleArn?: string;
+}
+
+export interface StackHooks {
+  /** Starts each hook that applies, once for an operation, and says how far they are. The stack is woken as they end. */
+  runOnStack(request: StackHookRequest): HookReport[];
+}
+
 /** For a change set, or any other look at what a deployment would do. */
 export interface PreviewPorts {
   reads: EngineReads;
@@ -117,6 +133,7 @@ export interface PreviewPorts {
 /** For a step of a real operation. */
 export interface EnginePorts extends PreviewPorts {
   reservations: Reservations;
+  hooks: StackHooks;
 }
 
 /** A task that its CloudResource does not have yet. */

@@ -4,7 +4,7 @@ import type { StackSpec, StackStatusName } from "../../crds/schemas/stack.js";
 import type { StackIdentity } from "../identity.js";
 import { type Plan, planOf } from "../plan/deployment.js";
 import { display, type ValueObject } from "../values.js";
-import type { EnginePorts, EngineReads, Reservations, TemplateWrites } from "./ports.js";
+import type { EnginePorts, EngineReads, Reservations, StackHooks, TemplateWrites } from "./ports.js";
 import type { Entry, Operation, ResourceStatus, StackState } from "./state.js";
 
 /** Keeps any one event, and so every stored page of them, far below the API server's size limit. */
@@ -45,6 +45,7 @@ interface EventDetails {
   reason?: string;
   properties?: ValueObject;
   detailedStatus?: StackEvent["detailedStatus"];
+  hook?: StackEvent["hook"];
 }
 
 /** One call of `next`: a working copy of the state, and the events that go with its changes. */
@@ -60,14 +61,16 @@ export class Run {
   readonly reads: EngineReads;
   readonly templates: TemplateWrites;
   readonly reservations: Reservations;
+  readonly hooks: StackHooks;
 
   constructor(
     readonly input: Input,
-    { reads, templates, reservations }: EnginePorts,
+    { reads, templates, reservations, hooks }: EnginePorts,
   ) {
     this.reads = reads;
     this.templates = templates;
     this.reservations = reservations;
+    this.hooks = hooks;
     const { state } = input;
     this.state = {
       ...state,
@@ -108,7 +111,7 @@ export class Run {
   }
 
   /** Moves a resource to a status. */
-  record(entry: Entry, status: ResourceStatus, { reason, properties, detailedStatus }: EventDetails = {}): void {
+  record(entry: Entry, status: ResourceStatus, { reason, properties, detailedStatus, hook }: EventDetails = {}): void {
     const { logicalId, type, physicalId } = entry;
     // In a cleanup, AWS's events have no properties, and their ids have another form.
     const inCleanup = this.state.status?.includes("CLEANUP") ?? false;
@@ -118,6 +121,7 @@ export class Run {
       status,
       reason,
       detailedStatus,
+      hook,
     });
     event.id = `${logicalId}-${inCleanup ? event.id : `${status}-${event.time}`}`;
     Object.assign(entry, { status, reason: event.reason, time: event.time });
@@ -130,7 +134,9 @@ export class Run {
     this.state.failure ??= `${entry.logicalId} (${entry.type}) ${status}: ${entry.reason ?? ""}`;
   }
 
-  emit(content: Pick<StackEvent, "resource" | "status" | "reason" | "detailedStatus" | "finding">): StackEvent {
+  emit(
+    content: Pick<StackEvent, "resource" | "status" | "reason" | "detailedStatus" | "finding" | "hook">,
+  ): StackEvent {
     const { state } = this;
     state.clock = Math.max(this.input.now, state.clock + 1);
     const sequence = ++state.counters.events;

@@ -84,6 +84,7 @@ export function deploy(run: Run, request: StackRequest, target: Plan | Refusal):
     reversals,
     changeSetId,
     stackPolicyDuringUpdate,
+    hooks: {},
     error,
   });
   if (!(target instanceof Refusal)) state.deployment = target.deployment;
@@ -119,7 +120,7 @@ function remove(run: Run, request: StackRequest): void {
   const { retainResources: retain, force, undoing, retainExceptOnCreate } = request;
   const inUse = lockExportsForDelete(run);
   if (inUse) return cancelDelete(run, request, inUse);
-  begin(run, request, "DELETE_STACK", { force, retainExceptOnCreate });
+  begin(run, request, "DELETE_STACK", { force, retainExceptOnCreate, hooks: undoing ? undefined : {} });
   run.state.failure = undefined;
   beginDelete(run, USER_INITIATED, { undoing, retain });
 }

@@ -1,7 +1,9 @@
 // What a stack's ledger stores. Changing a field's name or meaning needs a new ledger format.
 // An `Entry` is a logical id, an `Instance` the physical resource behind it, and a `Task` the work in progress on that.
+import type { ModuleInfo } from "@aws-sdk/client-cloudformation";
 import type { DeletionPolicy } from "../../crds/schemas/cloud-resource.js";
 import type { Capability, Mode, OnFailure, ResourceImport, Reversals } from "../../crds/schemas/deployment.js";
+import type { HookReport } from "../../crds/schemas/hook-result.js";
 import type { OperationType, StackStatusName } from "../../crds/schemas/stack.js";
 import type { Output } from "../plan/definition.js";
 import type { Deployment } from "../plan/deployment.js";
@@ -42,6 +44,9 @@ export interface Instance {
   readonly uncommitted?: boolean;
 }
 
+/** By the id of each hook's invocation, the status of its last event. */
+export type LoggedHooks = Record<string, HookReport["status"] | undefined>;
+
 /** Work handed to a provisioner. It is stored first, and asked for again until there is an outcome. */
 export interface Task {
   readonly id: string;
@@ -59,6 +64,7 @@ export interface Task {
   readonly progress?: "Working" | "Waiting" | "Stabilizing";
   /** How many of the resource's signals have been logged as events. */
   readonly signals?: number;
+  readonly hooks?: LoggedHooks;
 }
 
 interface Removal {
@@ -72,6 +78,7 @@ interface Removal {
 export interface Entry {
   logicalId: string;
   type: string;
+  module?: ModuleInfo;
   status: ResourceStatus;
   reason?: string;
   time: string;
@@ -129,6 +136,8 @@ export interface Operation {
   monitoredUntil?: number;
   /** The transforms have run, and the checks that precede any resource have been made. */
   checked?: boolean;
+  /** Set until the hooks on the whole stack have ended. */
+  hooks?: LoggedHooks;
   /** Why the operation fails, where no resource is to blame. */
   error?: string;
   /** The reason with which the stack began to roll back. */

@@ -29,6 +29,7 @@ export function finishTransforms(run: Run): boolean {
   const existingPolicy = state.stable !== undefined;
   checkPlannedChange({ stack: input.stack, state, target }, input.spec.stackPolicy, { existingPolicy });
   state.deployment = target.deployment;
-  run.emit({ status: state.status, reason: "Transformation succeeded" });
+  if (pending.blueprint.template.transforms.length > 0)
+    run.emit({ status: state.status, reason: "Transformation succeeded" });
   return true;
 }

@@ -7,7 +7,8 @@ import type { DeploymentSpec, RollbackConfiguration } from "../../crds/schemas/d
 import type { AccountSettings } from "../../crds/settings.js";
 import { bracketed, Refusal } from "../errors.js";
 import type { StackIdentity } from "../identity.js";
-import type { Template } from "../template/model.js";
+import { modulesIn, type Template } from "../template/model.js";
+import { withoutBody } from "../template/parse.js";
 import { Hidden, MASK, revealText } from "../values.js";
 import { type Blueprint, compile } from "./blueprint.js";
 import { checkCapabilities, insufficientCapabilities } from "./capabilities.js";
@@ -22,6 +23,8 @@ export interface Deployment {
   templateRef: string;
   /** The template as it was given, where `templateRef` is what its transforms made of it. */
   originalRef?: string;
+  /** Its template has modules, which are expanded after its transforms. */
+  awaitsModules?: boolean;
   description?: string;
   parameters: ParameterValue[];
   tags: Record<string, string>;
@@ -77,8 +80,11 @@ export function checkExpressions({ resources, outputs, scope }: Blueprint, types
 const blueprints = new WeakMap<Deployment, Blueprint>();
 
 export function planOf(deployment: Deployment, stack: StackIdentity, reads: Pick<AccountView, "template">): Plan {
-  const blueprint =
-    blueprints.get(deployment) ?? compile(reads.template(deployment.templateRef), { ...deployment, stack });
+  const template = (): Template => {
+    const written = reads.template(deployment.templateRef);
+    return deployment.awaitsModules ? withoutBody(written) : written;
+  };
+  const blueprint = blueprints.get(deployment) ?? compile(template(), { ...deployment, stack });
   blueprints.set(deployment, blueprint);
   return { deployment, blueprint };
 }
@@ -109,8 +115,8 @@ function parametersOf(proposal: Proposal, template: Template, reads: AccountView
  * Until its transforms have run, a plan has only parameters. It must not be mistaken for one that removes every
  * resource.
  */
-export function awaitsTransforms({ blueprint }: Plan): boolean {
-  return blueprint.template.transforms.length > 0;
+export function awaitsTransforms({ blueprint, deployment }: Plan): boolean {
+  return blueprint.template.transforms.length > 0 || deployment.awaitsModules === true;
 }
 
 export function plan(proposal: Proposal, stack: StackIdentity, reads: AccountView): Plan {
@@ -120,10 +126,12 @@ export function plan(proposal: Proposal, stack: StackIdentity, reads: AccountVie
   if (template.transforms.length > 0 && !reviewed && !spec.capabilities?.includes("CAPABILITY_AUTO_EXPAND")) {
     throw insufficientCapabilities("CAPABILITY_AUTO_EXPAND");
   }
-  checkTypesExist(template, reads, proposal.existing);
+  const awaitsModules = (!processedRef && modulesIn(template).length > 0) || undefined;
+  if (!awaitsModules) checkTypesExist(template, reads, proposal.existing);
   const deployment: Deployment = {
     templateRef,
     originalRef: processedRef && proposal.templateRef,
+    awaitsModules,
     description: template.description,
     parameters: parametersOf(proposal, template, reads),
     tags: spec.tags ?? {},

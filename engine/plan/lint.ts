@@ -9,7 +9,7 @@ import { attempt, Refusal } from "../errors.js";
 import { evaluate } from "../functions/evaluate.js";
 import type { Scope } from "../functions/scope.js";
 import { readDocument } from "../template/document.js";
-import type { ResourceDeclaration, Template, TemplateHeader } from "../template/model.js";
+import { modulesIn, type ResourceDeclaration, type Template, type TemplateHeader } from "../template/model.js";
 import { readParameter } from "../template/parameter-declaration.js";
 import { parseHeader, readBody } from "../template/parse.js";
 import { childrenOf } from "../template/paths.js";
@@ -171,7 +171,7 @@ export function lint(text: string, location: Location, types: TypeCatalog): Prob
   if (parameters.length > 0) return parameters;
   const problems = attempt(() => {
     const header = parseHeader(text);
-    return header.transforms.length > 0 ? [] : bodyProblems(header, location, types);
+    return header.transforms.length > 0 || modulesIn(header).length > 0 ? [] : bodyProblems(header, location, types);
   });
   return problems instanceof Refusal ? [placed(problems, document)] : problems.slice(0, MAX_PROBLEMS);
 }

@@ -2,7 +2,7 @@
 import type { TypeCatalog } from "../../crds/resource-type.js";
 import type { AccountSettings } from "../../crds/settings.js";
 import { bracketed, formatError, type Refusal } from "../errors.js";
-import type { Template } from "../template/model.js";
+import { modulesIn, type Template } from "../template/model.js";
 
 /** Each suggestion searches the whole registry. */
 const MAX_SUGGESTIONS = 3;
@@ -21,10 +21,13 @@ export function unrecognizedTypes(names: string[], types: TypeCatalog, ...advice
 
 /** A stub among `existing` passes, so that a stack which was deployed under `record` can still be updated. */
 export function checkTypesExist(
-  { resources }: Template,
+  template: Template,
   { types, settings }: { types: TypeCatalog; settings: AccountSettings },
   existing: ExistingResource[] = [],
 ): void {
+  const { resources, needsModules } = template;
+  // The modules that the account has have been expanded by now.
+  if (needsModules) throw unrecognizedTypes(modulesIn(template), types);
   if (settings.unsupportedTypes === "record") return;
   const existingTypes = new Map(existing.map(({ logicalId, type }) => [logicalId, type]));
   const unknown = [...resources].flatMap(([logicalId, { type }]) =>

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../common/json.js";
+import { asMap, textAt } from "../../common/values.js";
 
 export interface ParameterDeclaration {
   type: string;
@@ -53,6 +54,18 @@ export interface Template extends TemplateHeader {
   rules: Map<string, RuleDeclaration>;
   resources: Map<string, ResourceDeclaration>;
   outputs: Map<string, OutputDeclaration>;
+  /** It makes no sense until its modules are expanded, so it has only its parameters. */
+  needsModules?: boolean;
+}
+
+/** The type of a member of `Resources`, if that is a module. */
+export function moduleTypeOf(resource: Json): string | undefined {
+  const type = textAt(asMap(resource), "Type");
+  return type?.endsWith("::MODULE") ? type : undefined;
+}
+
+export function modulesIn({ document }: Pick<TemplateHeader, "document">): string[] {
+  return [...new Set(Object.values(asMap(document.Resources)).flatMap((resource) => moduleTypeOf(resource) ?? []))];
 }
 
 export const LIMITS = { resources: 500, parameters: 200, outputs: 200, mappings: 200, nameLength: 255 } as const;

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../common/json.js";
 import { bracketed, formatError, Refusal, templateError } from "../errors.js";
 import { isObject } from "../values.js";
 import { readDocument } from "./document.js";
-import { LIMITS, type Template, type TemplateHeader } from "./model.js";
+import { LIMITS, modulesIn, type Template, type TemplateHeader } from "./model.js";
 import { readParameter } from "./parameter-declaration.js";
 import { checkReferences } from "./references.js";
 import { optionalText, readMapping, readOutput, readResource, readRule, readSection } from "./sections.js";
@@ -70,10 +70,8 @@ function checkSections(template: Template): void {
   if (clash) throw templateError(`all parameters and resources must have unique names; ${clash} is both.`);
 }
 
-/** A template with transforms has only its parameters: the rest means nothing until they have run. */
-export function readBody(header: TemplateHeader): Template {
-  const document = header.transforms.length > 0 ? {} : header.document;
-  const template: Template = {
+function withSections(header: TemplateHeader, document: JsonObject): Template {
+  return {
     ...header,
     mappings: readSection(document, "Mappings", readMapping),
     conditions: readSection(document, "Conditions", (condition) => condition),
@@ -81,15 +79,30 @@ export function readBody(header: TemplateHeader): Template {
     resources: readSection(document, "Resources", readResource),
     outputs: readSection(document, "Outputs", readOutput),
   };
-  if (header.transforms.length > 0) return template;
+}
+
+export function withoutBody(header: TemplateHeader): Template {
+  return withSections(header, {});
+}
+
+/** A template with transforms has only its parameters: the rest means nothing until they have run. */
+export function readBody(header: TemplateHeader): Template {
+  if (header.transforms.length > 0) return withoutBody(header);
+  const template = withSections(header, header.document);
   checkSections(template);
   return template;
 }
 
+/** A template that names a module is read as it stands if it can be, since a stack may hold a stub of that type. */
 export function parseBody(header: TemplateHeader): Template {
-  const template = readBody(header);
-  checkReferences(template);
-  return template;
+  try {
+    const template = readBody(header);
+    checkReferences(template);
+    return template;
+  } catch (error) {
+    if (error instanceof Refusal && modulesIn(header).length > 0) return { ...withoutBody(header), needsModules: true };
+    throw error;
+  }
 }
 
 export function parseTemplate(text: string): Template {

@@ -31,7 +31,7 @@ function decoded(path: string): string {
  * The buckets and keys that a URL may name, most likely first. With an unknown host, such as the gateway's, it could be
  * path-style or virtual-hosted.
  */
-function readings(text: string): { addresses: ObjectAddress[]; isS3: boolean } {
+export function readings(text: string): { addresses: ObjectAddress[]; isS3: boolean } {
   const url = URL.parse(text);
   // Unlike AWS's, the gateway's own address may be plain HTTP.
   if (url?.protocol !== "https:" && url?.protocol !== "http:")

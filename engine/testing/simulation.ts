@@ -89,6 +89,7 @@ export class Simulation {
         storeNested: (url) => url,
         runTransforms: () => undefined,
       },
+      hooks: { runOnStack: () => [] },
       reservations: { reserveImport: () => "", reserveExports: () => undefined },
     };
   }

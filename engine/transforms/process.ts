@@ -4,6 +4,7 @@ import { without } from "../../common/records.js";
 import { Budget } from "../budget.js";
 import { bracketed, formatError, Refusal } from "../errors.js";
 import { textOf } from "../functions/syntax.js";
+import { expandModules, type FragmentOf } from "../modules/expand.js";
 import { declaredTransforms, transformName } from "../template/parse.js";
 import { MAX_TEMPLATE_BYTES, type ReadObject } from "../template/url.js";
 import { isObject, MASK } from "../values.js";
@@ -29,6 +30,7 @@ export interface Transformers {
   translateSam: (request: SamRequest) => Promise<JsonObject>;
   /** Resolves to the function's answer, or to undefined if it raised an error. */
   invokeMacro: (name: string, event: MacroEvent) => Promise<string | undefined>;
+  fragmentOf?: FragmentOf;
   newRequestId: () => string;
   traceMember?: TraceMember;
 }
@@ -131,6 +133,10 @@ export async function processTemplate(job: TransformJob, io: Transformers): Prom
   if (leftOver.length > 0) {
     throw formatError(`a transform added the transforms ${bracketed(leftOver)}, but its output is not processed again`);
   }
+  return processedText(io.fragmentOf ? expandModules(processed, io.fragmentOf) : processed);
+}
+
+export function processedText(processed: JsonObject): string {
   const text = JSON.stringify(processed);
   if (Buffer.byteLength(text) <= MAX_TEMPLATE_BYTES) return text;
   throw new Refusal(`Template may not exceed ${MAX_TEMPLATE_BYTES} bytes in size.`);

@@ -8,7 +8,9 @@ const PAGES: [RegExp, string][] = [
   [/StackSet|StackInstance|OrganizationsAccess/, "stack-sets.md"],
   [/Drift/, "drift.md"],
   [/Refactor/, "import-and-refactor.md"],
-  [/Types?$/, "cloud-control.md"],
+  [/Hook/, "hooks.md"],
+  [/Type|Publisher|HandlerProgress/, "registry.md"],
+  [/GeneratedTemplate|ResourceScan/, "generated-templates.md"],
 ];
 
 function rowFor(name: string): string[] {

@@ -5,6 +5,7 @@ import { CHANGE_SETS, LEDGERS, STACKS } from "../../crds/kinds.js";
 import { LABELS } from "../../crds/schemas/common.js";
 import type { DriftDetection } from "../../crds/schemas/drift-detection.js";
 import type { Fault } from "../../crds/schemas/fault.js";
+import { isGenerated } from "../../crds/schemas/generator.js";
 import type { StackRefactor } from "../../crds/schemas/stack-refactor.js";
 import type { Cache } from "../../kube/cache.js";
 import { KubeError } from "../../kube/errors.js";
@@ -103,6 +104,11 @@ class StatusKeeper<T extends Kept> {
   }
 }
 
+/** For a status that is nothing without its results. Its controller works a large one out again. */
+function ifSmall(status: object | undefined): object | undefined {
+  return JSON.stringify(status ?? {}).length < MAX_COPY_BYTES / 2 ? status : undefined;
+}
+
 export function statusKeepers(
   deps: Deps,
 ): { objects: Pick<Cache<KubeObject>, "all" | "inNamespace">; queue: WorkQueue }[] {
@@ -125,6 +131,10 @@ export function statusKeepers(
     }),
     new StatusKeeper<DriftDetection>(deps, deps.detections, "drift", { statusOf }),
     new StatusKeeper<StackRefactor>(deps, deps.refactors, "refactor", { statusOf }),
+    new StatusKeeper(deps, deps.scans, "resource-scan", { statusOf: ({ status }) => ifSmall(status) }),
+    new StatusKeeper(deps, deps.generatedTemplates, "generated-template", {
+      statusOf: (template) => (isGenerated(template) ? ifSmall(template.status) : undefined),
+    }),
     new StatusKeeper<Fault>(deps, deps.faults, "fault", { statusOf }),
   ];
 }

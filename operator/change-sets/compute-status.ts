@@ -13,6 +13,7 @@ import { changeSetNameOf } from "../../engine/change-sets/execution.js";
 import { type ChangeSetResult, isUnchanged, validateChangeSet } from "../../engine/change-sets/validate.js";
 import { Refusal } from "../../engine/errors.js";
 import { arnOf, stackIdentity } from "../../engine/identity.js";
+import { hookFailure } from "../../engine/lifecycle/hooks.js";
 import { deploymentFields, specDigest } from "../../engine/lifecycle/spec.js";
 import { cannotUpdate, takesChangeSets } from "../../engine/lifecycle/statuses.js";
 import type { Definition } from "../../engine/plan/definition.js";
@@ -22,6 +23,7 @@ import { ownerReference } from "../../kube/objects.js";
 import { stackContextOf } from "../accounts.js";
 import { refreshRegistry } from "../catalogs.js";
 import type { Accounts, Cached, KubeApi, StackContext } from "../deps.js";
+import { changeSetHooks } from "../hooks/stacks.js";
 import { childOf } from "../nested/family.js";
 import { lineageOf, proposeChild } from "../nested/proposal.js";
 import { resourcesOf } from "../stacks/observations.js";
@@ -202,10 +204,11 @@ class StackTreePreview {
   }
 }
 
+/** `until` is set in place of the status while hooks are running. */
 export async function computeChangeSetStatus(
   context: StackContext<EngineDeps & Cached<"changeSets">>,
   changeSet: ChangeSet,
-): Promise<ChangeSetStatus> {
+): Promise<ChangeSetStatus | { until: Promise<void> }> {
   const { spec, metadata } = changeSet;
   const changeSetId = arnOf(
     "changeSet",
@@ -215,5 +218,21 @@ export async function computeChangeSetStatus(
   );
   await refreshRegistry(context.deps, metadata.namespace);
   const part = { context, spec, changeSetId, lineage: lineageOf(context.stack) };
-  return statusOf(part, await new StackTreePreview(changeSet, changeSetId).previewPart(part));
+  const result = await new StackTreePreview(changeSet, changeSetId).previewPart(part);
+  const { failure, deployment, preview } = result;
+  if (failure !== undefined || !deployment) return statusOf(part, result);
+  const previewed = {
+    changeSetId,
+    specDigest: specDigest(spec),
+    templateRef: deployment.templateRef,
+    changes: preview.changesWithValues,
+  };
+  const { reports: hooks, until } = changeSetHooks(context, changeSet, previewed);
+  if (until) return { until };
+  const blocked = hookFailure(hooks);
+  return statusOf(part, {
+    ...result,
+    failure: blocked && `Change set creation failed. ${blocked}`,
+    preview: { ...preview, hooks },
+  });
 }

@@ -59,18 +59,20 @@ export class ChangeSetController {
     if (this.awaitsRestoredStack(found)) return nextLookAt(found);
     const stack = await this.stackOf(found);
     if (!stack) return this.deps.changeSets.remove(found).then(() => undefined);
-    let changeSet = await this.attach(found, stack);
-    if (!isIdle(stack)) return;
+    const attached = await this.attach(found, stack);
+    const changeSet = isIdle(stack) ? await this.withStatus(attached, stack) : undefined;
+    if (changeSet?.spec.execute) await this.execute(changeSet, stack);
+    return undefined;
+  }
+
+  /** Undefined while its hooks are running. */
+  private async withStatus(changeSet: ChangeSet, stack: Stack): Promise<ChangeSet | undefined> {
     const { status, spec } = changeSet;
-    changeSet =
-      status?.specDigest === specDigest(spec) || isExecuted(status?.executionStatus)
-        ? await settleChangeSet(this.deps, changeSet, stack)
-        : await saveChangeSetStatus(
-            this.deps,
-            changeSet,
-            await computeChangeSetStatus(await stackContextOf(this.deps, stack), changeSet),
-          );
-    if (changeSet.spec.execute) await this.execute(changeSet, stack);
+    if (status?.specDigest === specDigest(spec) || isExecuted(status?.executionStatus))
+      return settleChangeSet(this.deps, changeSet, stack);
+    const computed = await computeChangeSetStatus(await stackContextOf(this.deps, stack), changeSet);
+    if (!("until" in computed)) return saveChangeSetStatus(this.deps, changeSet, computed);
+    void computed.until.then(() => this.queue.add(keyOf(changeSet)));
     return undefined;
   }
 

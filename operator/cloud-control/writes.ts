@@ -22,6 +22,7 @@ import type { InspectionDeps } from "../resources/inspection.js";
 import { draftWithoutStack, type Located, physicalIdOf, type ResourceScope } from "../resources/locating.js";
 import { isMadeUp } from "../resources/made-up-values.js";
 import { holderOfName } from "../stacks/name-holders.js";
+import type { Admit } from "./admission.js";
 import type { ReadResult } from "./reads.js";
 
 const invalid = (message: string): Refusal => new Refusal(message, "ValidationException");
@@ -60,12 +61,14 @@ export async function startCreate(
   scope: ResourceScope<InspectionDeps>,
   id: string,
   desired: JsonObject,
+  admit?: Admit,
 ): Promise<CloudResource> {
   const { deps, location } = scope;
   const type = scope.model.schema.name;
   const properties = withSecretsHidden(scope, desired);
   refuseReferences(properties);
   validate(scope, properties);
+  admit?.(properties);
   const { metadata, spec } = draftWithoutStack(scope, id, desired);
   const holder = deps.resources.get(keyOf({ metadata }));
   if (holder?.metadata.deletionTimestamp) throw new Error(`${metadata.name} is about to go.`);
@@ -134,6 +137,7 @@ export async function startUpdate(
   id: string,
   found: ReadResult,
   patch: Patch,
+  admit: Admit,
 ): Promise<CloudResource> {
   const { resource, inspection, state } = found;
   checkIdle(scope, found);
@@ -152,6 +156,7 @@ export async function startUpdate(
       })
     : { ...inspection.actual };
   const properties = withDeparture(before, change);
+  admit(properties, before);
   const task = { id, action: "Update" as const, find: resource.spec.task?.find };
   const previous = await seal(scope, { properties: before });
   // A stack's resource keeps its definition, so that the change shows as drift.

@@ -71,7 +71,7 @@ export function compare(
 
 async function check(
   deps: InspectionDeps,
-  { logicalId, type, physicalId }: Entry,
+  { logicalId, type, physicalId, module }: Entry,
   resource: CloudResource | undefined,
 ): Promise<Finding> {
   const time = new Date().toISOString();
@@ -80,7 +80,7 @@ async function check(
     status,
     time,
     departure,
-    report: { logicalId, type, physicalId, status, time, ...details },
+    report: { logicalId, type, physicalId, module, status, time, ...details },
   });
   try {
     const inspection = resource && (await inspect(deps, resource));

@@ -21,6 +21,7 @@ import { settingsOf } from "../accounts.js";
 import { modelOf } from "../catalogs.js";
 import type { Accounts, AwsAccess, Cached, HiddenValues, Registry } from "../deps.js";
 import { provisionerCalls, timed, typeLabel } from "../metrics.js";
+import { privateProvisioner, StillWorking } from "../private-types/provisioner.js";
 import { openDefinition, openValues } from "../stacks/observations.js";
 import { resolveReferences } from "./dynamic-references.js";
 import { hasWork } from "./has-work.js";
@@ -107,8 +108,10 @@ function applyDeparture({ schema }: TypeModel, definition: Definition, departure
 }
 
 /** An imported resource has no workload yet, so use the inner provisioner. */
-function provisionerOf({ connection }: AwsAccess, { spec, status }: CloudResource): Provisioner {
-  const provisioner = provisionerFor(spec.type, connection, status?.tier, status?.inBackend);
+function provisionerOf(deps: ProvisionerDeps, resource: CloudResource): Provisioner {
+  const { spec, status } = resource;
+  if (spec.typeVersion !== undefined) return privateProvisioner(deps, resource);
+  const provisioner = provisionerFor(spec.type, deps.connection, status?.tier, status?.inBackend);
   return spec.task?.find !== undefined && !status?.tier ? (provisioner.inner ?? provisioner) : provisioner;
 }
 
@@ -169,7 +172,7 @@ export async function callProvisioner<T>(
       action({ provisioner, model, definition, previous, lastApplied, target, secrets }),
     );
   } catch (thrown) {
-    if (isConflict(thrown)) throw thrown;
+    if (isConflict(thrown) || thrown instanceof StillWorking) throw thrown;
     throw masked(asFailure(thrown, spec.type), secrets);
   }
 }

@@ -189,6 +189,7 @@ export class ResourceControllers {
   private async follow(resource: CloudResource, progress: Progress, fault?: Injection): Promise<number | undefined> {
     if (progress.outcome === "pending") {
       if (progress.statusPatch) await this.report(resource, { ...progress.statusPatch, fault });
+      void progress.until?.then(() => this.add(resource));
       return progress.wakeAt;
     }
     await (progress.outcome === "failed"

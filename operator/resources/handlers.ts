@@ -3,6 +3,7 @@
 import type { CloudResource, ResourceTask } from "../../crds/schemas/cloud-resource.js";
 import type { Cached } from "../deps.js";
 import { nestedStackHandler } from "../nested/handler.js";
+import { privateTypeHandler } from "../private-types/handler.js";
 import { stackSetHandler } from "../stack-sets/handler.js";
 import type { EngineDeps } from "../stacks/run-engine.js";
 import type { ProvisionerDeps } from "./call-provisioner.js";
@@ -21,6 +22,7 @@ const HANDLERS: ResourceHandler<HandlerDeps>[] = [
   retagHandler,
   nestedStackHandler,
   importHandler,
+  privateTypeHandler,
   customResourceHandler,
   stackSetHandler,
   waitHandleHandler,

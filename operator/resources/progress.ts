@@ -5,10 +5,10 @@ import { saveStatus } from "../../kube/status.js";
 import { conditionsFor } from "../conditions.js";
 import type { Cached } from "../deps.js";
 
-/** How far a task has come. A pending one is reconciled again at `wakeAt`, and whenever its CloudResource changes. */
+/** How far a task has come. A pending one is reconciled again at `wakeAt`, after `until`, and whenever its CloudResource changes. */
 export type Progress =
   | { outcome: "done" | "failed"; statusPatch: Partial<CloudResourceStatus> }
-  | { outcome: "pending"; statusPatch?: CloudResourceStatus; wakeAt?: number };
+  | { outcome: "pending"; statusPatch?: CloudResourceStatus; wakeAt?: number; until?: Promise<void> };
 
 export function withConditions(resource: CloudResource, status: CloudResourceStatus): CloudResourceStatus {
   const phase = status.phase === "Complete" ? "ready" : status.phase === "Failed" ? "stalled" : "reconciling";

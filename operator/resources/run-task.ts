@@ -2,6 +2,7 @@ import type { CloudResource, ResourceTask } from "../../crds/schemas/cloud-resou
 import { keyOf } from "../../kube/objects.js";
 import { Outage } from "../../provisioners/live/errors.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
+import { awaitHooks } from "../hooks/resources.js";
 import { authorizeTask } from "./authorization.js";
 import { type HandlerDeps, handlerFor } from "./handlers.js";
 import type { Progress } from "./progress.js";
@@ -11,6 +12,8 @@ import type { Progress } from "./progress.js";
  * account's resources, and afterwards notes in `status.epoch` which run of the backend has this one.
  */
 export async function runTask(deps: HandlerDeps, resource: CloudResource, task: ResourceTask): Promise<Progress> {
+  const held = await awaitHooks(deps, resource, task);
+  if (held) return held;
   await authorizeTask(deps, resource, task);
   const advance = (current: CloudResource): Promise<Progress> =>
     handlerFor(deps, current, task).advance(deps, current, task);

@@ -1,5 +1,6 @@
 // Reconciles Stacks. A step loads the stack's state, calls the engine's `next`, and stores the new state and events in
 // the ledger. Only then does it act: it writes Exports, sends tasks to CloudResources, and publishes `.status`.
+import { aliasOf } from "../../crds/aliases.js";
 import { STACKS } from "../../crds/kinds.js";
 import { stackKey } from "../../crds/names.js";
 import { ANNOTATIONS, LABELS } from "../../crds/schemas/common.js";
@@ -98,7 +99,12 @@ export class StackController {
       { controller: "stack", concurrency: CONCURRENCY, objects: deps.stacks, restoresItself: true },
       (key, { tries }) => this.reconcile(key).catch((error: unknown) => this.reportRetrying(key, error, tries)),
     );
-    deps.stacks.onChange((stack) => {
+    deps.stacks.onChange((stack, previous) => {
+      const alias = previous?.metadata.annotations?.[ANNOTATIONS.alias];
+      const waiting = alias
+        ? deps.stacks.inNamespace(stack.metadata.namespace).filter((one) => stackNameOf(one) === alias)
+        : [];
+      for (const other of waiting) this.queue.add(keyOf(other));
       // If this object has gone, another with the same stack name may now take the name.
       for (const namesake of [stack, ...deps.stacks.group(stackGroup(stack))]) this.queue.add(keyOf(namesake));
     });
@@ -178,7 +184,10 @@ export class StackController {
     if (!stackNameSchema.safeParse(name).success) {
       return `${name} is not a valid stack name. Set spec.stackName to one that matches [a-zA-Z][-a-zA-Z0-9]*`;
     }
-    const holder = stackHoldingName(this.deps.stacks.group(stackGroup(stack)));
+    const isAliased = (other: Stack): boolean => aliasOf(other) === name && other.spec.region === stack.spec.region;
+    const holder =
+      this.deps.stacks.inNamespace(stack.metadata.namespace).find(isAliased) ??
+      stackHoldingName(this.deps.stacks.group(stackGroup(stack)));
     return holder === stack
       ? undefined
       : `Stack [${name}] already exists, as the object ${holder?.metadata.name ?? ""}`;

@@ -42,7 +42,9 @@ export async function holderOfName(
   const [name = ""] = key;
   if ((resource && hasIncompleteTask(resource)) || name.includes("{{resolve:")) return recorded;
   const exists =
-    resource && provisioner.isPresent ? await isPresent(deps, resource) : await provisioner.exists?.(identity, name);
+    resource && (provisioner.isPresent ?? resource.spec.typeVersion)
+      ? await isPresent(deps, resource)
+      : await provisioner.exists?.(identity, name);
   if (exists === undefined) return recorded;
   if (!exists) return "none";
   return recorded === "none" ? "unmanaged" : recorded;

@@ -91,7 +91,9 @@ function warn({ deps, stack }: StackContext<EventDeps>, { state }: Step, id: str
 }
 
 async function toBus(context: StackContext<Deps>, step: Step, events: StackEvent[]): Promise<void> {
-  const statusEvents = events.filter(({ status }) => status).map((event) => statusEventOf(context, event));
+  const statusEvents = events
+    .filter(({ status, hook }) => status && !hook)
+    .map((event) => statusEventOf(context, event));
   await putStatusEvents(context.deps, context.identity, statusEvents).catch((error: unknown) => {
     if (!isRefusal(error)) throw error;
     warn(context, step, "default", `Events could not be put on the default event bus: ${error.message}`);

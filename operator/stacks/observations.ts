@@ -42,7 +42,8 @@ async function decode(deps: HiddenValues, resource: CloudResource): Promise<Obse
     const attributes = await openValues(deps, metadata.namespace, status.attributes);
     const { phase, reason, physicalId, wait } = status;
     const signals = wait && spec.task?.action === "Create" ? status.signals : undefined;
-    observation.report = { phase, reason, physicalId, signals, attributes };
+    const hooks = status.hooks?.taskId === status.taskId ? status.hooks?.reports : undefined;
+    observation.report = { phase, reason, physicalId, signals, attributes, hooks };
   }
   decoded.set(resource, observation);
   return observation;

@@ -2,9 +2,17 @@
 // a step of a real operation may also reserve exports and imports.
 import type { DeploymentSpec } from "../../crds/schemas/deployment.js";
 import type { StackSources } from "../../crds/schemas/stack.js";
-import type { EnginePorts, PreviewPorts, Reservations, TemplateWrites } from "../../engine/lifecycle/ports.js";
+import type {
+  EnginePorts,
+  PreviewPorts,
+  Reservations,
+  StackHooks,
+  TemplateWrites,
+} from "../../engine/lifecycle/ports.js";
 import type { Read } from "../../engine/replay.js";
 import type { StackContext } from "../deps.js";
+import type { HookRunner } from "../hooks/index.js";
+import { stackHookReports } from "../hooks/stacks.js";
 import { readTemplateUrl } from "../service-reads.js";
 import type { TransformRunner } from "../transforms/index.js";
 import { type EngineReadDeps, replayKey, runEngineReadOnly } from "./engine-reads.js";
@@ -14,13 +22,13 @@ import type { Interest } from "./interests.js";
 import { requiredConfigMap, storeRequestedTemplate } from "./spec-inputs.js";
 
 /** What it takes to run the engine with its effects. */
-export type EngineDeps = EngineReadDeps & TransformRunner;
+export type EngineDeps = EngineReadDeps & TransformRunner & HookRunner;
 
 interface StepOptions {
   /** Why tasks could not be written to their CloudResources, by task id. */
   rejections: Map<string, string>;
   interests: Set<Interest>;
-  /** Called when transforms that the step has started are finished. */
+  /** Called when transforms or hooks that the step has started are finished. */
   wake: () => void;
 }
 
@@ -79,6 +87,7 @@ export function runEngine<R>(
       reserveImport: (name) => read(replayKey("reserve import", name), () => reserveImport(context, name)),
       reserveExports: (wanted) => read(replayKey("reserve exports", wanted), () => reserveExports(context, wanted)),
     };
-    return run({ reads, templates, reservations });
+    const hooks: StackHooks = { runOnStack: (request) => stackHookReports(context, request, wake) };
+    return run({ reads, templates, reservations, hooks });
   });
 }

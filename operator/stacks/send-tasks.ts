@@ -15,6 +15,7 @@ import { givesName } from "../../provisioners/registry/index.js";
 import type { TypeModel } from "../../provisioners/registry/type-model.js";
 import { catalogOf } from "../catalogs.js";
 import type { Cached, HiddenValues, StackContext } from "../deps.js";
+import { wasBlocked } from "../hooks/resources.js";
 import type { InspectionDeps } from "../resources/inspection.js";
 import { importUpdate } from "./import-update.js";
 import { importResource, inheritedFrom } from "./importing.js";
@@ -104,17 +105,26 @@ async function create(context: StackContext<InspectionDeps>, unsent: UnsentTask)
   });
 }
 
+/** The spec as the provisioner last saw it, and whether that was applied in full. A hook may have kept the last from it. */
+function lastSent(resource: CloudResource): { spec: CloudResource["spec"]; applied: boolean } {
+  const { spec, status } = resource;
+  if (!wasBlocked(resource) || !spec.previous)
+    return { spec, applied: status?.taskId === spec.task?.id && status?.phase === "Complete" };
+  const sent = { ...spec, definition: spec.previous, previous: spec.lastApplied, lastApplied: undefined };
+  return { spec: sent, applied: spec.lastApplied === undefined };
+}
+
 async function update(
   context: StackContext<InspectionDeps>,
   unsent: UnsentTask,
   resource: CloudResource,
 ): Promise<void> {
-  const { metadata, spec, status } = resource;
+  const { metadata } = resource;
+  const { spec, applied } = lastSent(resource);
   const current = await openDefinition(context.deps, metadata.namespace, spec.definition);
   const differs =
     !same(comparable(current), comparable(unsent.definition ?? current)) ||
     !same(current.tags, unsent.definition?.tags);
-  const applied = status?.taskId === spec.task?.id && status?.phase === "Complete";
   // Without `previous` the provisioner is not called, which is right when only metadata or a policy has changed.
   const previous = differs ? spec.definition : applied ? undefined : (spec.previous ?? spec.definition);
   const lastApplied = applied ? undefined : (spec.lastApplied ?? (differs ? spec.previous : undefined));

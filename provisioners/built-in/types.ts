@@ -2,7 +2,7 @@
 import type { Connection } from "../live/connection.js";
 import type { Provisioner } from "../provisioner.js";
 import { recordedProvisioner } from "../recorded/provisioner.js";
-import { changeSet } from "../services/cloudformation/change-set.js";
+import { cloudFormationTypes } from "../services/cloudformation/live.js";
 import { lambdaAlias } from "../services/lambda/alias.js";
 import { codeSigningConfig } from "../services/lambda/code-signing-config.js";
 import { eventInvokeConfig } from "../services/lambda/event-invoke-config.js";
@@ -22,7 +22,7 @@ import { ssmParameter } from "../services/ssm/parameter.js";
 import { stepFunctionsTypes } from "../services/stepfunctions/live.js";
 
 export const BUILT_IN_TYPES = new Map<string, (connection: Connection, typeName: string) => Provisioner>([
-  ["AWS::CloudFormation::ChangeSet", changeSet],
+  ...Object.entries(cloudFormationTypes).map(([name, type]) => [`AWS::CloudFormation::${name}`, type] as const),
   // The operator runs a macro from its CloudResource, so there is nothing else to make.
   ["AWS::CloudFormation::Macro", (_, typeName) => ({ ...recordedProvisioner(typeName), tier: "built-in" })],
   ["AWS::Lambda::Alias", lambdaAlias],

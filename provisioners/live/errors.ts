@@ -39,7 +39,11 @@ function isUnknownCaller(error: unknown): boolean {
 }
 
 /** A resource's failure, as AWS's handlers word it. */
-export function handlerError(message: string, code: HandlerErrorCode, token: string = randomUUID()): ProvisioningError {
+export function handlerError(
+  message: string,
+  code: HandlerErrorCode | (string & {}),
+  token: string = randomUUID(),
+): ProvisioningError {
   return new ProvisioningError(
     `Resource handler returned message: "${message}" (RequestToken: ${token}, HandlerErrorCode: ${code})`,
   );

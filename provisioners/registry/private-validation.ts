@@ -24,7 +24,7 @@ function problem(path: string[], message: string): PropertyProblem {
 }
 
 /** Checks a document against the whole of a JSON Schema, but for its patterns, which are in Java's syntax. */
-export function schemaProblems(schema: JsonObject, document: Json): (PropertyProblem & { keyword: string })[] {
+function schemaProblems(schema: JsonObject, document: Json): (PropertyProblem & { keyword: string })[] {
   const copy = JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
     key === "pattern" && typeof value === "string" ? undefined : value,
   ) as Schema;
@@ -69,4 +69,13 @@ export function validatePrivate(
     if (outcome === "timeout") slowUntil.set(model, Date.now() + PENALTY_MS);
   }
   return problems ?? [problem([], `Stackyard: the schema of ${model.schema.name} takes too long to check.`)];
+}
+
+/** For a type's configuration. */
+export function documentProblems(schema: JsonObject, document: JsonObject): string[] {
+  let problems: string[] | undefined;
+  finishesWithin(TIMEOUT_MS, () => {
+    problems = schemaProblems(schema, document).map(({ message }) => message);
+  });
+  return problems ?? ["Stackyard: the type's schema cannot be checked, or takes too long."];
 }

@@ -4,35 +4,33 @@ import { AwsError } from "../../api-gateway/errors.js";
 import { follow } from "../../api-gateway/follow.js";
 import { decodeToken, encodeToken, page } from "../../api-gateway/protocols/paging.js";
 import { RESOURCE_REQUESTS } from "../../crds/kinds.js";
-import type { ResourceRequest } from "../../crds/schemas/resource-request.js";
+import { typeArnOf } from "../../crds/registry.js";
+import { isFinished, type ResourceRequest } from "../../crds/schemas/resource-request.js";
+import { retryOnConflict } from "../../kube/errors.js";
 import { type ResourceOperation, isChangeIn, read, submit } from "./requests.js";
 
-function toProgressEvent({ metadata, spec, status }: ResourceRequest): api.ProgressEvent {
+function toProgressEvent(request: ResourceRequest): api.ProgressEvent {
+  const { metadata, spec, status } = request;
   return {
     TypeName: spec.type,
     Identifier: status?.identifier ?? spec.identifier,
     RequestToken: metadata.name,
     Operation: spec.operation as api.Operation,
-    OperationStatus: status?.phase ?? "PENDING",
+    HooksRequestToken: status?.hooks && metadata.name,
+    OperationStatus: spec.cancel && !isFinished(request) ? "CANCEL_IN_PROGRESS" : (status?.phase ?? "PENDING"),
     EventTime: new Date(status?.time ?? spec.time ?? metadata.creationTimestamp),
     StatusMessage: status?.message,
     ErrorCode: status?.errorCode as api.HandlerErrorCode | undefined,
   };
 }
 
-function isFinished({ status }: ResourceRequest): boolean {
-  return status?.phase === "SUCCESS" || status?.phase === "FAILED";
-}
-
 async function settled(
   context: AccountContext & WorkContext,
   request: ResourceRequest,
   seconds = Infinity,
-): Promise<api.ProgressEvent> {
+): Promise<ResourceRequest> {
   const timeoutMs = Math.min(seconds, context.account.settings.settleSeconds) * 1000;
-  return toProgressEvent(
-    (await follow(context, RESOURCE_REQUESTS, request, { isDone: isFinished, timeoutMs })) ?? request,
-  );
+  return (await follow(context, RESOURCE_REQUESTS, request, { isDone: isFinished, timeoutMs })) ?? request;
 }
 
 /**
@@ -45,7 +43,7 @@ async function change(
   context: StoreContext & WorkContext,
   wanted: ResourceOperation,
 ): Promise<{ ProgressEvent: api.ProgressEvent }> {
-  return { ProgressEvent: await settled(context, await submit(context, wanted), CHANGE_HOLD_SECONDS) };
+  return { ProgressEvent: toProgressEvent(await settled(context, await submit(context, wanted), CHANGE_HOLD_SECONDS)) };
 }
 
 export function CreateResource(
@@ -55,6 +53,7 @@ export function CreateResource(
   return change(context, {
     operation: "CREATE",
     type: input.TypeName,
+    typeVersionId: input.TypeVersionId,
     document: input.DesiredState,
     clientToken: input.ClientToken,
   });
@@ -65,7 +64,14 @@ export function UpdateResource(
   context: StoreContext & WorkContext,
 ): Promise<api.UpdateResourceOutput> {
   const { TypeName: type, Identifier: identifier, PatchDocument: document, ClientToken: clientToken } = input;
-  return change(context, { operation: "UPDATE", type, identifier, document, clientToken });
+  return change(context, {
+    operation: "UPDATE",
+    type,
+    typeVersionId: input.TypeVersionId,
+    identifier,
+    document,
+    clientToken,
+  });
 }
 
 export function DeleteResource(
@@ -75,16 +81,22 @@ export function DeleteResource(
   return change(context, {
     operation: "DELETE",
     type: input.TypeName,
+    typeVersionId: input.TypeVersionId,
     identifier: input.Identifier,
     clientToken: input.ClientToken,
   });
 }
 
 export async function GetResource(
-  { TypeName, Identifier }: api.GetResourceInput,
+  { TypeName, TypeVersionId: typeVersionId, Identifier }: api.GetResourceInput,
   context: StoreContext & WorkContext,
 ): Promise<api.GetResourceOutput> {
-  const { descriptions } = await read(context, { operation: "READ", type: TypeName, identifier: Identifier });
+  const { descriptions } = await read(context, {
+    operation: "READ",
+    type: TypeName,
+    typeVersionId,
+    identifier: Identifier,
+  });
   return { TypeName, ResourceDescription: descriptions[0] };
 }
 
@@ -97,18 +109,59 @@ export async function ListResources(
     NextToken === undefined
       ? undefined
       : decodeToken(NextToken, (key) => typeof key === "string", "ValidationException");
-  const { descriptions, next } = await read(context, { operation: "LIST", type: TypeName, after, limit, document });
+  const { descriptions, next } = await read(context, {
+    operation: "LIST",
+    type: TypeName,
+    typeVersionId: input.TypeVersionId,
+    after,
+    limit,
+    document,
+  });
   return { TypeName, ResourceDescriptions: descriptions, NextToken: next && encodeToken(next) };
 }
 
+async function requireRequest(context: AccountContext, token = ""): Promise<ResourceRequest> {
+  const { namespace } = context.account;
+  const request = namespace && (await context.client.get(RESOURCE_REQUESTS, namespace, token));
+  if (request && isChangeIn(context, request)) return request;
+  throw new AwsError("RequestTokenNotFoundException", `Request with token ${token} was not found`);
+}
+
 export async function GetResourceRequestStatus(
-  { RequestToken = "" }: api.GetResourceRequestStatusInput,
+  { RequestToken }: api.GetResourceRequestStatusInput,
   context: AccountContext & WorkContext,
 ): Promise<api.GetResourceRequestStatusOutput> {
-  const { namespace } = context.account;
-  const request = namespace && (await context.client.get(RESOURCE_REQUESTS, namespace, RequestToken));
-  if (request && isChangeIn(context, request)) return { ProgressEvent: await settled(context, request) };
-  throw new AwsError("RequestTokenNotFoundException", `Request with token ${RequestToken} was not found`);
+  const request = await settled(context, await requireRequest(context, RequestToken));
+  const ProgressEvent = toProgressEvent(request);
+  const HooksProgressEvent = request.status?.hooks?.map(({ typeName, versionId, status, reason, failureMode }) => ({
+    HookTypeName: typeName,
+    HookTypeVersionId: versionId,
+    HookTypeArn: typeArnOf(context.location, { kind: "HOOK", typeName }, versionId),
+    InvocationPoint: "PRE_PROVISION",
+    HookStatus: status,
+    HookEventTime: ProgressEvent.EventTime,
+    HookStatusMessage: reason,
+    FailureMode: failureMode,
+  }));
+  return { ProgressEvent, HooksProgressEvent };
+}
+
+export function CancelResourceRequest(
+  { RequestToken = "" }: api.CancelResourceRequestInput,
+  context: AccountContext,
+): Promise<api.CancelResourceRequestOutput> {
+  return retryOnConflict(async () => {
+    const request = await requireRequest(context, RequestToken);
+    if (isFinished(request)) {
+      const message = `Request ${RequestToken} is already in status ${request.status?.phase ?? ""}`;
+      throw new AwsError("ConcurrentModificationException", message);
+    }
+    const cancelled = await context.client.update(RESOURCE_REQUESTS, {
+      ...request,
+      spec: { ...request.spec, cancel: true },
+    });
+    return { ProgressEvent: toProgressEvent(cancelled) };
+  });
 }
 
 export async function ListResourceRequests(

@@ -16,7 +16,10 @@ import { isConflict, unless } from "../../kube/errors.js";
 const ANSWER_MS = 30_000;
 const PATCH_OPERATIONS: Json[] = ["add", "remove", "replace", "move", "copy", "test"];
 
-export interface ResourceOperation extends Pick<ResourceRequestSpec, "operation" | "identifier" | "after" | "limit"> {
+export interface ResourceOperation extends Pick<
+  ResourceRequestSpec,
+  "operation" | "typeVersionId" | "identifier" | "after" | "limit"
+> {
   type: string | undefined;
   document?: string;
   clientToken?: string;

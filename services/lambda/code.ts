@@ -57,7 +57,11 @@ async function openSource(context: StoreContext & PortsContext, source: LayerVer
 }
 
 export function storeArchive(context: LambdaContext, source: LayerVersionContentInput): Promise<Archive> {
-  return whileArriving(context, (reach) => takeIn(context, source, reach));
+  return whileArriving(context, (reach) => takeIn(context, () => openSource(context, source), reach));
+}
+
+export function storeStream(context: LambdaContext, zip: Readable): Promise<Archive> {
+  return whileArriving(context, (reach) => takeIn(context, () => Promise.resolve(zip), reach));
 }
 
 /** Unlike a layer, a function remembers where its code came from, and may run a folder. */
@@ -75,12 +79,12 @@ export async function storeFunctionCode(context: LambdaContext, code: LayerVersi
 
 async function takeIn(
   context: LambdaContext,
-  source: LayerVersionContentInput,
+  open: () => Promise<Readable>,
   reach: (bytes: number) => void,
 ): Promise<Archive> {
   await context.account.namespaceForWriting();
   const temporary = await archivePath(context, randomUUID());
-  const content = await openSource(context, source);
+  const content = await open();
   const hash = createHash("sha256");
   async function* measured(): AsyncGenerator<Buffer> {
     let length = 0;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Claimant, Claims, UNCLAIMED_MS } from "../../api-gateway/accounts/claims.js";
 import type { InstallContext, LocationContext } from "../../api-gateway/context.js";
+import { TYPE_VERSIONS } from "../../crds/kinds.js";
 import { RECORD_LABELS } from "../../crds/record-labels.js";
 import { RECORD_KEY } from "../../api-gateway/records/store.js";
 import type { ServiceOptions } from "../../api-gateway/service.js";
@@ -54,7 +55,10 @@ async function archivesInUse(client: KubeClient, namespace: string): Promise<Set
   const labelSelector = `${RECORD_LABELS.service} in (${FUNCTION_SERVICE},${LAYER_SERVICE})`;
   const objects = await client.list(SECRETS, { namespace, labelSelector });
   const texts = objects.map(({ data }) => Buffer.from(data?.[RECORD_KEY] ?? "", "base64").toString());
-  return new Set(texts.flatMap((text) => text.match(/(?<="archiveId":")\w+/g) ?? []));
+  const ofTypes = (await client.list(TYPE_VERSIONS, { namespace })).flatMap(
+    ({ spec }) => spec.program?.archiveId ?? [],
+  );
+  return new Set([...texts.flatMap((text) => text.match(/(?<="archiveId":")\w+/g) ?? []), ...ofTypes]);
 }
 
 /**

@@ -15,6 +15,7 @@ import { findFunction } from "./functions.js";
 import { withImages } from "./images.js";
 import { runInternal } from "./internal.js";
 import { invokeFound } from "./invoke.js";
+import { keepCode, runKept } from "./kept-programs.js";
 import { deleteLog, findLog, listLogs, logsOfFunction, readLog } from "./logs.js";
 import { provisioning } from "./provisioning.js";
 import { functions } from "./record.js";
@@ -38,6 +39,8 @@ function functionsPort(state: LambdaState): FunctionsPort<RequestContext> {
       await invokeLater({ ...context, ...state, viaLogs }, nameOrArn, payload);
     },
     runInternal: (context, program, payload) => runInternal({ ...context, ...state }, program, payload),
+    keepCode: (context, zip, runtime) => keepCode({ ...context, ...state }, zip, runtime),
+    runKept: (context, program, payload) => runKept({ ...context, ...state }, program, payload),
     readLog: (context, group) => readLog({ ...context, ...state }, group),
     listLogs: (context, prefix) => listLogs({ ...context, ...state }, prefix),
     findLog: (context, group) => findLog({ ...context, ...state }, group),

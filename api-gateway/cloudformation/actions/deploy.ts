@@ -28,6 +28,7 @@ export async function CreateStack(
     const request = newRequest(context, "Create", {
       ...(await sealedTokenFields(context, input, checked.hidden)),
       resolvedParameters: checked.resolvedParameters,
+      processedTemplateRef: checked.processedTemplateRef,
     });
     const spec = {
       ...(await store(context, checked)),

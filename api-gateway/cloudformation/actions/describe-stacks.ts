@@ -1,4 +1,5 @@
 import type * as api from "@aws-sdk/client-cloudformation";
+import { aliasOf } from "../../../crds/aliases.js";
 import { stackUidOf } from "../../../crds/identities.js";
 import type { OutputStatus, Stack, StackStatus } from "../../../crds/schemas/stack.js";
 import { readEach } from "../../../crds/stores/readable.js";
@@ -77,6 +78,7 @@ async function describe(context: StoreContext & UrlContext, stack: Stack): Promi
   return {
     ...summary,
     ...describeOperation(status),
+    AliasName: aliasOf(stack),
     Description,
     DetailedStatus: status.detailedStatus,
     Parameters: toParameters(status.parameters),

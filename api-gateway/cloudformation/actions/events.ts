@@ -4,10 +4,12 @@ import { derivedUuid } from "../../../common/derived-uuid.js";
 import { stackUidOf } from "../../../crds/identities.js";
 import type { ChangeSet } from "../../../crds/schemas/change-set.js";
 import type { StackEvent, ValidationFinding } from "../../../crds/schemas/events.js";
+import type { HookReport } from "../../../crds/schemas/hook-result.js";
 import type { Stack } from "../../../crds/schemas/stack.js";
 import type { EventCursor } from "../../../crds/stores/ledgers.js";
 import { Refusal } from "../../../engine/errors.js";
 import type { StackIdentity } from "../../../engine/identity.js";
+import { blocks, hookStatusReason } from "../../../engine/lifecycle/hooks.js";
 import type { StoreContext, WorkContext } from "../../context.js";
 import { decodeToken, encodeToken, PAGE_SIZE } from "../../protocols/paging.js";
 import { creationTimeOf, listedChangeSets, previewOf, requireChangeSet } from "../change-sets.js";
@@ -39,6 +41,17 @@ async function readPage(
   return { events };
 }
 
+function describeHook(hook: HookReport): Partial<api.StackEvent> {
+  return {
+    HookType: hook.typeName,
+    HookStatus: hook.status,
+    HookStatusReason: hookStatusReason(hook),
+    HookInvocationPoint: "PRE_PROVISION",
+    HookInvocationId: hook.id,
+    HookFailureMode: hook.failureMode,
+  };
+}
+
 function toStackEvent({ stackId, stackName }: StackIdentity, event: StackEvent): api.StackEvent {
   const { resource = { logicalId: stackName, physicalId: stackId, type: "AWS::CloudFormation::Stack" } } = event;
   return {
@@ -56,6 +69,7 @@ function toStackEvent({ stackId, stackName }: StackIdentity, event: StackEvent):
     ResourceProperties: event.resource?.properties,
     ClientRequestToken: event.token,
     DetailedStatus: event.detailedStatus,
+    ...(event.hook && describeHook(event.hook)),
   };
 }
 
@@ -83,7 +97,8 @@ function describeFinding({ logicalId, type, name, path, reason }: ValidationFind
   };
 }
 
-function isFailure({ finding, status }: StackEvent): boolean {
+function isFailure({ finding, hook, status }: StackEvent): boolean {
+  if (hook) return blocks(hook);
   return finding !== undefined || (status?.endsWith("_FAILED") ?? false);
 }
 
@@ -99,6 +114,7 @@ function operationStatusOf({
 function toOperationEvent(identity: StackIdentity, event: StackEvent): api.OperationEvent {
   const common = { ...toStackEvent(identity, event), OperationType: event.operationType };
   if (event.finding) return { ...common, ...describeFinding(event.finding) };
+  if (event.hook) return { ...common, EventType: isFailure(event) ? "HOOK_INVOCATION_ERROR" : "PROGRESS_EVENT" };
   if (!event.resource) return { ...common, EventType: "STACK_EVENT", OperationStatus: operationStatusOf(event) };
   return { ...common, EventType: isFailure(event) ? "PROVISIONING_ERROR" : "PROGRESS_EVENT" };
 }
@@ -111,9 +127,12 @@ function changeSetEvents(changeSet: ChangeSet, failedOnly: boolean): api.Operati
   const { stackId, changeSetId, status } = changeSet.status ?? {};
   const progress = (OperationStatus: api.OperationEvent["OperationStatus"]): api.OperationEvent[] =>
     failedOnly && OperationStatus !== "FAILED" ? [] : [{ EventType: "STACK_EVENT", OperationStatus }];
-  const findings = previewOf(changeSet).findings?.map(describeFinding) ?? [];
+  const { findings = [], hooks = [] } = previewOf(changeSet);
+  const blocking = hooks
+    .filter(blocks)
+    .map((hook) => ({ ...describeHook(hook), EventType: "HOOK_INVOCATION_ERROR" as const }));
   const outcome = status ? progress(status === "FAILED" ? "FAILED" : "SUCCEEDED") : [];
-  return [...outcome, ...findings, ...progress("IN_PROGRESS")].map((event) => ({
+  return [...outcome, ...findings.map(describeFinding), ...blocking, ...progress("IN_PROGRESS")].map((event) => ({
     ...event,
     EventId: derivedUuid(changeSetId, event),
     StackId: stackId,

@@ -34,6 +34,7 @@ function summarize(entry: Listed): api.StackResourceSummary {
     LogicalResourceId: entry.logicalId,
     PhysicalResourceId: entry.physicalId,
     ResourceType: entry.type,
+    ModuleInfo: entry.module,
     ResourceStatus: entry.status,
     ResourceStatusReason: entry.reason,
     LastUpdatedTimestamp: new Date(entry.time),

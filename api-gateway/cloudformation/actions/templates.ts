@@ -12,7 +12,7 @@ import type { Template, TemplateHeader } from "../../../engine/template/model.js
 import { parseBody, parseHeader } from "../../../engine/template/parse.js";
 import { display, MASK } from "../../../engine/values.js";
 import type { LocationContext, StoreContext, WorkContext } from "../../context.js";
-import { catalogFor } from "../../extensions/catalog.js";
+import { catalogFor, withModulesExpanded } from "../../extensions/catalog.js";
 import type { PortsContext } from "../../ports.js";
 import type { RequestContext } from "../../request-context.js";
 import { requireChangeSet } from "../change-sets.js";
@@ -21,6 +21,15 @@ import { awaitPickup } from "../settling.js";
 import { unlessEmpty } from "../shapes.js";
 import { requireSet } from "../stack-sets/sets.js";
 import { MISSING, requireStack } from "../stacks.js";
+
+async function sentHeader(
+  context: StoreContext & PortsContext,
+  input: api.ValidateTemplateInput,
+): Promise<TemplateHeader> {
+  const header = parseHeader(await templateText(context, input));
+  const expanded = await withModulesExpanded(context, header);
+  return expanded === undefined ? header : parseHeader(expanded);
+}
 
 /** Everything that can be checked with no parameter values. A transform may yet make sense of the rest. */
 function checkAlone({ location }: LocationContext, header: TemplateHeader, types: TypeCatalog): Template | undefined {
@@ -58,7 +67,7 @@ export async function ValidateTemplate(
   input: api.ValidateTemplateInput,
   context: StoreContext & PortsContext,
 ): Promise<api.ValidateTemplateOutput> {
-  const header = parseHeader(await templateText(context, input));
+  const header = await sentHeader(context, input);
   const { types } = await catalogFor(context, header);
   const template = checkAlone(context, header, types);
   if (template) checkTypesExist(template, { types, settings: context.account.settings });
@@ -79,7 +88,7 @@ async function headerToSummarize(input: api.GetTemplateSummaryInput, context: Re
     const { set, state } = await requireSet(context, { ...input, StackSetName: input.StackSetName });
     return parseHeader(await storedTemplate(context, set.metadata.namespace, state.definition?.templateRef));
   }
-  if (input.StackName === undefined) return parseHeader(await templateText(context, input));
+  if (input.StackName === undefined) return sentHeader(context, input);
   const stack = await awaitPickup(context, await requireStack(context, input.StackName, MISSING.withId));
   if (currentStatus(stack) === "REVIEW_IN_PROGRESS")
     throw new Refusal("GetTemplateSummary cannot be called on REVIEW_IN_PROGRESS stacks.");

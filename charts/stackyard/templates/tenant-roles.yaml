@@ -26,7 +26,7 @@ rules:
     resources: [stacksets, stacksetledgers, stackrefactors, driftdetections, resourcerequests, accountrequests]
     verbs: [get, list, watch]
   - apiGroups: [stackyard.dev]
-    resources: [registrytypes]
+    resources: [registrytypes, hookresults, resourcescans, generatedtemplates]
     verbs: [get, list, watch]
   {{- if ne $role "aggregate-to-view" }}
   - apiGroups: [stackyard.dev]

@@ -5,17 +5,13 @@ import { derivedUuid } from "../../../common/derived-uuid.js";
 import { sameValue } from "../../../common/equality.js";
 import { textAt } from "../../../common/values.js";
 import { builtIn } from "../../built-in/provisioner.js";
-import { clients } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring, isRefusal } from "../../live/errors.js";
 import { tagsAsWritten } from "../../live/read-back.js";
 import type { Inspected, Provisioned, Provisioner, Target, Unready } from "../../provisioner.js";
+import { cloudFormationClient } from "./client.js";
 
 const NO_CHANGES = /^(The submitted information didn't contain changes|No updates are to be performed)\./;
-
-const cloudFormationClient = clients(
-  async (config) => new (await import("@aws-sdk/client-cloudformation")).CloudFormation(config),
-);
 
 /** This type's handler words a refusal in a form of its own. */
 function asCreateFailure(error: unknown): never {
