@@ -22,6 +22,7 @@ type Request = NonNullable<SetOperation["request"]>;
 /** Leaves room in a stack's name for "StackSet-", a hyphen and a UUID. */
 const MAX_NAME_LENGTH = 82;
 const MAX_REASON_LENGTH = 1024;
+const STOPPED = "Cancelled since the operation was stopped";
 
 function importItems({ state, reads }: SetRun, { stackIds = [], organizationalUnitIds = [] }: Request): Item[] {
   const items = stackIds.map((stackId) => {
@@ -123,17 +124,21 @@ function mark({ state }: SetRun, { kind }: SetOperation, item: Item, status: Ite
   Object.assign(item, { status, reason: reason?.slice(0, MAX_REASON_LENGTH) });
   const instance = instanceAt(state, item);
   if (!instance || kind === "DetectDrift") return;
-  const failedAs = kind === "Delete" ? "INOPERABLE" : kind === "Import" ? "FAILED_IMPORT" : "FAILED";
+  // A delete that the gate has turned away has not touched the stack.
+  const isDamaged = kind === "Delete" && item.gate?.status !== "FAILED";
+  const failedAs = isDamaged ? "INOPERABLE" : kind === "Import" ? "FAILED_IMPORT" : "FAILED";
   Object.assign(instance, { detailed: status === "FAILED" ? failedAs : status, reason: item.reason });
 }
 
 function collect(run: SetRun, operation: SetOperation, item: Item, outcome: Outcome): void {
   const { state, input } = run;
-  const { status, reason, drift } = outcome;
+  const { status, reason, drift, gate } = outcome;
   const instance = instanceAt(state, item);
   if (!instance) return mark(run, operation, item, "CANCELLED");
   instance.stackId = outcome.stackId ?? instance.stackId;
+  if (gate) item.gate = { status: gate.status, reason: gate.reason?.slice(0, MAX_REASON_LENGTH) };
   if (status === "RUNNING") return;
+  if (status === "CANCELLED") return mark(run, operation, item, status, STOPPED);
   mark(run, operation, item, status === "SKIPPED" ? "SUCCEEDED" : status, reason);
   if (operation.kind === "DetectDrift") {
     item.drift = drift;
@@ -162,9 +167,7 @@ export function advance(run: SetRun, operation: SetOperation, outcomes: Map<stri
   }
   const isStopping = operation.status === "STOPPING";
   const { start: starting, cancel, failed } = schedule(items, operation.preferences);
-  const reason = isStopping
-    ? "Cancelled since the operation was stopped"
-    : "Cancelled since failure tolerance has exceeded";
+  const reason = isStopping ? STOPPED : "Cancelled since failure tolerance has exceeded";
   for (const item of isStopping ? items.filter(({ status }) => status === "PENDING") : cancel)
     mark(run, operation, item, "CANCELLED", reason);
   for (const item of isStopping ? [] : starting) mark(run, operation, item, "RUNNING");

@@ -3,16 +3,17 @@ import type { OrganizationView } from "../../crds/organizations.js";
 import type { StackDriftStatus } from "../../crds/schemas/drift-detection.js";
 import type { InstanceGroup, StackSetSpec } from "../../crds/schemas/stack-set.js";
 import type { TemplateWrites } from "../lifecycle/ports.js";
-import type { Item, Parameters, SetDefinition, SetOperation, SetState, Site } from "./state.js";
+import type { GateResult, Item, Parameters, SetDefinition, SetOperation, SetState, Site } from "./state.js";
 
 /** How an instance's part of the running operation stands. */
 export interface Outcome {
-  status: "RUNNING" | "SUCCEEDED" | "FAILED" | "SKIPPED";
+  status: "RUNNING" | "SUCCEEDED" | "FAILED" | "SKIPPED" | "CANCELLED";
   reason?: string;
   stackId?: string;
   /** Import: the stack's parameters that are not the set's. */
   overrides?: Parameters;
   drift?: StackDriftStatus;
+  gate?: GateResult;
   /** Its stack waits for a signal or an injected delay. */
   waiting?: boolean;
 }

@@ -39,6 +39,12 @@ export interface StackInstance extends Site {
   drift?: { status: StackDriftStatus; time: string };
 }
 
+/** What came of an account's gate function. */
+export interface GateResult {
+  status: "SUCCEEDED" | "FAILED" | "SKIPPED";
+  reason?: string;
+}
+
 /** One instance's part in an operation. */
 export interface Item extends Site {
   status: ResultStatus;
@@ -48,6 +54,8 @@ export interface Item extends Site {
   /** Import: the stack. */
   stackId?: string;
   drift?: StackDriftStatus;
+  /** Stored before the stack is touched, so that the gate is not asked again once it has been. */
+  gate?: GateResult;
 }
 
 export interface SetOperation {

@@ -14,10 +14,12 @@ import { isServiceManaged } from "../../engine/stack-sets/checks.js";
 import { nextForSet } from "../../engine/stack-sets/next.js";
 import type { Outcome } from "../../engine/stack-sets/run.js";
 import {
+  type GateResult,
   initialSetState,
   instanceAt,
   instanceStatus,
   isUnfinished,
+  type Item,
   setDriftStatus,
   setNameOf,
   type SetState,
@@ -34,6 +36,8 @@ import type { Cached } from "../deps.js";
 import type { EngineDeps } from "../stacks/run-engine.js";
 import { hasListeners, offerStatusEvents, type StatusEventDeps } from "../status-events.js";
 import { setPorts } from "./engine-ports.js";
+import { GateCalls } from "./gate-calls.js";
+import { invokeGate } from "./gate.js";
 import { advanceInstance } from "./instances.js";
 import { setStatusEvents } from "./status-events.js";
 
@@ -73,6 +77,7 @@ function statusOf(set: StackSet, state: SetState, waiting: boolean): StackSetSta
 
 export class StackSetController {
   readonly queue: WorkQueue;
+  private readonly gates = new GateCalls((key) => this.queue.add(key));
 
   constructor(private readonly deps: Deps) {
     const options = { controller: "stack-set", concurrency: CONCURRENCY, objects: deps.stackSets };
@@ -111,7 +116,7 @@ export class StackSetController {
   private async reconcile(key: string): Promise<number | undefined> {
     const { stackSets } = this.deps;
     const found = stackSets.get(key);
-    if (!found) return undefined;
+    if (!found) return void this.gates.keepOnly(key, []);
     const nameProblem = this.nameProblemOf(found);
     // When the set's namespace is deleted, its instances stay: they are other accounts' stacks.
     const abandoned = isTerminating(this.deps, found.metadata.namespace);
@@ -128,15 +133,19 @@ export class StackSetController {
     const { definition } = state;
     const operation = state.operations.find(isUnfinished);
     const outcomes = new Map<string, Outcome>();
+    const gateId = (item: Item): string => `${setUidOf(set)}/${operation?.id ?? ""}/${siteKey(item)}`;
+    const atGates = operation?.items.filter(({ status, gate }) => status === "RUNNING" && !gate) ?? [];
+    this.gates.keepOnly(keyOf(set), atGates.map(gateId));
     if (!operation || !definition) return outcomes;
+    const { deps } = this;
     const limit = pLimit(INSTANCES_AT_ONCE);
     const advancing = operation.items.map(async (item) => {
       const instance = item.status === "RUNNING" && instanceAt(state, item);
-      if (instance)
-        outcomes.set(
-          siteKey(item),
-          await limit(() => advanceInstance({ deps: this.deps, set, home, definition, operation, instance }, item)),
-        );
+      if (!instance) return;
+      const askGate = (): GateResult | undefined =>
+        this.gates.resultOf(keyOf(set), gateId(item), (signal) => invokeGate(deps, home, definition, item, signal));
+      const instanceOp = { deps, set, home, definition, operation, instance, askGate };
+      outcomes.set(siteKey(item), await limit(() => advanceInstance(instanceOp, item)));
     });
     // Wait for all before throwing, so that none is still running when the next step starts.
     await Promise.allSettled(advancing);

@@ -10,7 +10,13 @@ import { currentStatus, isBusy, refusalOf } from "../../engine/lifecycle/statuse
 import { isServiceManaged } from "../../engine/stack-sets/checks.js";
 import { rolesOf } from "../../engine/stack-sets/roles.js";
 import type { Outcome } from "../../engine/stack-sets/run.js";
-import { type SetDefinition, type SetOperation, siteKey, type StackInstance } from "../../engine/stack-sets/state.js";
+import {
+  type GateResult,
+  type SetDefinition,
+  type SetOperation,
+  siteKey,
+  type StackInstance,
+} from "../../engine/stack-sets/state.js";
 import { stackAt } from "../cache-groups.js";
 import { readyMessageOf } from "../conditions.js";
 import type { Cached } from "../deps.js";
@@ -24,6 +30,8 @@ export interface InstanceOperation<Deps = unknown> {
   definition: SetDefinition;
   operation: SetOperation;
   instance: StackInstance;
+  /** Has the account's gate invoked, unless it has been already. Undefined until it has answered. */
+  askGate(): GateResult | undefined;
 }
 
 export function stackIn(

@@ -35,14 +35,29 @@ function setMark(
   return deps.stacks.update({ ...stack, metadata: { ...stack.metadata, annotations } });
 }
 
+const NOTHING_TO_DO = { status: "SKIPPED", reason: "No action is necessary on the stack." } as const;
+
+/** The outcome of an instance whose gate's result is not stored yet. Its access must have been checked. */
+function atGate(instanceOp: InstanceOperation): Outcome {
+  if (instanceOp.operation.status === "STOPPING") return { status: "CANCELLED" };
+  const gate = instanceOp.askGate();
+  return gate?.status === "FAILED" ? { status: "FAILED", reason: gate.reason, gate } : { status: "RUNNING", gate };
+}
+
 /** RetainStacks needs no access to the account, so it still works after the execution role has been deleted. */
-async function remove(instanceOp: InstanceOperation<RoleDeps & Cached<"stacks" | "organizations">>): Promise<Outcome> {
+async function remove(
+  instanceOp: InstanceOperation<RoleDeps & Cached<"stacks" | "organizations">>,
+  item: Item,
+): Promise<Outcome> {
   const { deps, home, definition, operation, instance } = instanceOp;
   const stack = await existingStack(instanceOp);
-  if (!stack || !belongsToSet(instanceOp, stack)) return { status: "SUCCEEDED" };
-  if (operation.retainStacks) return setMark(instanceOp, stack, undefined).then(() => ({ status: "SUCCEEDED" }));
-  if (!wasAsked(instanceOp, stack, "Delete"))
+  const removed: Outcome = { status: "SUCCEEDED", gate: item.gate ?? NOTHING_TO_DO };
+  if (!stack || !belongsToSet(instanceOp, stack)) return removed;
+  if (operation.retainStacks) return setMark(instanceOp, stack, undefined).then(() => removed);
+  if (!wasAsked(instanceOp, stack, "Delete")) {
     await checkAccess(deps, home, definition, instance.account, { removing: true });
+    if (!item.gate) return atGate(instanceOp);
+  }
   return deleteStack(instanceOp, stack);
 }
 
@@ -109,10 +124,15 @@ async function dispatch(
   item: Item,
 ): Promise<Outcome> {
   const { deps, home, definition, operation, instance } = instanceOp;
-  if (operation.kind === "Delete") return remove(instanceOp);
-  if (isServiceManaged(definition) && organizationView(deps, home.accountId)?.isClosed(instance.account))
-    return { status: "SKIPPED", reason: `Account ${instance.account} is suspended.` };
-  if (!(await isUnderWay(instanceOp))) await checkAccess(deps, home, definition, instance.account);
+  if (operation.kind === "Delete") return remove(instanceOp, item);
+  if (isServiceManaged(definition) && organizationView(deps, home.accountId)?.isClosed(instance.account)) {
+    const skipped = { status: "SKIPPED", reason: `Account ${instance.account} is suspended.` } as const;
+    return { ...skipped, gate: item.gate ?? skipped };
+  }
+  if (!(await isUnderWay(instanceOp))) {
+    await checkAccess(deps, home, definition, instance.account);
+    if (!item.gate) return atGate(instanceOp);
+  }
   if (operation.kind === "DetectDrift") return detectDrift(instanceOp);
   return operation.kind === "Import" ? importStack(instanceOp, item) : deploy(instanceOp);
 }

@@ -88,14 +88,13 @@ export async function ListStackSetOperationResults(
     (input.Filters ?? []).every(({ Values = status }) => Values === status),
   );
   const { items, NextToken } = page(wanted, input.NextToken, { keyOf: siteKey, size: input.MaxResults });
-  const AccountGateResult = { Status: "SKIPPED" as const, StatusReason: "Stackyard: account gates are not run." };
-  const Summaries = items.map(({ account, region, status, reason, unitId = "" }) => ({
+  const Summaries = items.map(({ account, region, status, reason, gate, unitId = "" }) => ({
     Account: account,
     Region: region,
     Status: status,
     StatusReason: reason,
     OrganizationalUnitId: unitId,
-    AccountGateResult,
+    AccountGateResult: gate && { Status: gate.status, StatusReason: gate.reason },
   }));
   return { Summaries, NextToken };
 }
