@@ -1,5 +1,5 @@
 // Carries out Organizations' CreateAccount: makes a namespace and an access role for each pending creation in an
-// Organization. It also gives a restored Organization its owner back.
+// Organization, and deletes the namespace again if the role cannot be made. It also gives a restored Organization its owner back.
 import { derivedUuid } from "../common/derived-uuid.js";
 import { locate } from "../common/regions.js";
 import { registerAccount } from "../crds/account-directory.js";
@@ -8,6 +8,8 @@ import { accountNamespaceName, labelledAccountId } from "../crds/accounts.js";
 import { DEFAULT_REGION, namedResourceObjectName } from "../crds/names.js";
 import { ANNOTATIONS, LABELS } from "../crds/schemas/common.js";
 import type { AccountCreation, Organization } from "../crds/schemas/organization.js";
+import { Refusal } from "../engine/errors.js";
+import { isRefusal, isUnauthorized } from "../kube/errors.js";
 import { NAMESPACES, ownerReference } from "../kube/objects.js";
 import type { WorkQueue } from "../kube/work-queue.js";
 import { PUBLIC_CATALOG } from "../provisioners/registry/catalog.js";
@@ -20,7 +22,6 @@ import type { InspectionDeps } from "./resources/inspection.js";
 
 const CONCURRENCY = 4;
 const ROLE = "AWS::IAM::Role";
-const POLL_MS = 50;
 
 type Deps = InspectionDeps & KubeApi & Logging & Cached<"organizations">;
 
@@ -37,15 +38,21 @@ export class OrganizationController {
     };
     deps.directory.namespaces.onChange((namespace) => addIfManaging(labelledAccountId(namespace)));
     deps.directory.accounts.onChange(({ metadata }) => addIfManaging(metadata.name));
+    deps.resources.onChange(({ spec: { type, accountId } }) => {
+      if (type !== ROLE) return;
+      for (const { metadata, spec } of deps.organizations.all())
+        if (spec.creations.some((one) => one.state === "IN_PROGRESS" && one.accountId === accountId))
+          this.queue.add(metadata.name);
+    });
     for (const { metadata } of deps.organizations.all()) this.queue.add(metadata.name);
   }
 
-  private async reconcile(managementId: string): Promise<number | undefined> {
+  private async reconcile(managementId: string): Promise<undefined> {
     const { organizations } = this.deps;
     await this.ensureOwner(managementId);
     const pending =
       organizations.get(`/${managementId}`)?.spec.creations.filter(({ state }) => state === "IN_PROGRESS") ?? [];
-    const states = await Promise.all(pending.map((creation) => this.open(managementId, creation)));
+    const states = await Promise.all(pending.map((creation) => this.advance(managementId, creation)));
     const latest = organizations.get(`/${managementId}`);
     const ended = new Map(
       pending.flatMap(({ id }, index) =>
@@ -53,7 +60,6 @@ export class OrganizationController {
       ),
     );
     if (latest && ended.size > 0) await organizations.update(withEnded(latest, ended));
-    return ended.size < pending.length ? Date.now() + POLL_MS : undefined;
   }
 
   /** The management account's namespace owns the organization, so that it ends with that account. */
@@ -65,15 +71,29 @@ export class OrganizationController {
     await organizations.update({ ...organization, metadata: { ...organization.metadata, ownerReferences } });
   }
 
+  /** The namespace goes before the failure is stored, so that no crash in between can leave it behind. */
+  private async advance(managementId: string, creation: AccountCreation): Promise<AccountCreation["state"]> {
+    const { client, namespaces, log } = this.deps;
+    // It was asked for before the install was limited.
+    if (client.chosen) return "FAILED";
+    try {
+      return await this.open(managementId, creation);
+    } catch (error) {
+      if (!(error instanceof Refusal) && (!isRefusal(error) || isUnauthorized(error))) throw error;
+      log.warn({ account: managementId, request: creation.id, reason: error.message }, "CreateAccount failed");
+      const namespace = await client.get(NAMESPACES, "", accountNamespaceName(creation.accountId));
+      if (namespace?.metadata.annotations?.[ANNOTATIONS.madeFor] === creation.id) await namespaces.remove(namespace);
+      return "FAILED";
+    }
+  }
+
   /** Makes the namespace, and the role by which the management account gets in. */
   private async open(
     managementId: string,
     { id, accountId, roleName }: AccountCreation,
-  ): Promise<AccountCreation["state"]> {
+  ): Promise<"IN_PROGRESS" | "SUCCEEDED"> {
     const { deps } = this;
     const { client, directory, resources } = deps;
-    // It was asked for before the install was limited.
-    if (client.chosen) return "FAILED";
     const owner = await directory.holder(managementId);
     if (!owner) throw new Error(`The management account ${managementId} has no namespace.`);
     const metadata = ownedBy(owner, {
@@ -86,8 +106,10 @@ export class OrganizationController {
       (await client.get(NAMESPACES, "", metadata.name)) ??
       (await deps.namespaces.create({ metadata }));
     // The account id is random. If it happens to be an existing account's, that account must not get the role.
-    if (namespace.metadata.annotations?.[ANNOTATIONS.madeFor] !== id) return "FAILED";
-    if (directory.mode === "sigv4" && !(await registerAccount(client, namespace, accountId))) return "FAILED";
+    const taken = new Refusal(`The account id ${accountId} is taken.`);
+    if (namespace.metadata.annotations?.[ANNOTATIONS.madeFor] !== id) throw taken;
+    if (namespace.metadata.deletionTimestamp) throw new Refusal(`The namespace ${metadata.name} is being deleted.`);
+    if (directory.mode === "sigv4" && !(await registerAccount(client, namespace, accountId))) throw taken;
     const scope = {
       deps,
       namespace: metadata.name,
@@ -105,8 +127,9 @@ export class OrganizationController {
     const role =
       resources.get(`${metadata.name}/${namedResourceObjectName(ROLE, [roleName])}`) ??
       (await startCreate(scope, derivedUuid(id), properties));
-    // In `open` mode nobody needs the role to get in.
-    return directory.mode === "sigv4" && hasWork(role) ? "IN_PROGRESS" : "SUCCEEDED";
+    if (hasWork(role)) return "IN_PROGRESS";
+    if (role.status?.phase === "Failed") throw new Refusal(role.status.reason ?? `The role ${roleName} was not made.`);
+    return "SUCCEEDED";
   }
 }
 
@@ -130,5 +153,10 @@ function withEnded({ metadata, spec }: Organization, ended: Map<string, boolean>
       ...(ended.get(creation.id) ? { state: "SUCCEEDED" } : { state: "FAILED", failureReason: "INTERNAL_FAILURE" }),
     };
   });
-  return { metadata, spec: { ...spec, accounts: [...spec.accounts, ...members], creations } };
+  // The request has given the account its tags and its policy already.
+  const failed = new Set(spec.creations.filter(({ id }) => ended.get(id) === false).map(({ accountId }) => accountId));
+  for (const { id } of spec.accounts) failed.delete(id);
+  const tags = spec.tags.filter(({ resourceId }) => !failed.has(resourceId));
+  const attachments = spec.attachments.filter(({ targetId }) => !failed.has(targetId));
+  return { metadata, spec: { ...spec, accounts: [...spec.accounts, ...members], creations, tags, attachments } };
 }

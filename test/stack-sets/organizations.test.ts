@@ -5,6 +5,7 @@ import { getAtt, needed, ref } from "../contract/shared.js";
 import { oneQueue, physicalIds, tags, template, test } from "../lifecycle/support.js";
 import { outputsOf, refusal } from "../support/account.js";
 import { driftOf } from "../support/drift.js";
+import { checkFailedAccount } from "./failed-account.js";
 import { organize, peer } from "./support.js";
 
 const Content = { Version: "2012-10-17", Statement: [{ Effect: "Deny", Action: "s3:*", Resource: "*" }] };
@@ -32,6 +33,9 @@ test("a new account is a namespace at once, and sees its organization but does n
   const again = await api.createAccount({ AccountName: "twin", Email: "MEMBER-1@example.com" });
   expect(again.CreateAccountStatus).toMatchObject({ State: "FAILED", FailureReason: "EMAIL_ALREADY_EXISTS" });
 });
+
+test("an account whose role cannot be made fails, and leaves nothing behind", ({ account }) =>
+  checkFailedAccount(account));
 
 test("an account's setting caps its organization", async ({ account }) => {
   await account.open();
