@@ -121,7 +121,9 @@ const definition = deploymentSpecSchema
         dependsOn: z
           .array(z.string())
           .optional()
-          .describe("The ARNs of stack sets that this one depends on. They are stored, and not waited for."),
+          .describe(
+            "The ARNs or names of up to 10 stack sets that an account gets before this one, and loses after it.",
+          ),
       })
       .optional()
       .describe("SERVICE_MANAGED: what happens when an account joins or leaves a target unit."),

@@ -105,8 +105,8 @@ function prepare(run: SetRun, operation: SetOperation): void {
       overrides: item.overrides ?? instance.overrides,
       lastOperationId: operation.id,
     });
-    item.overrides = undefined;
-    mark(run, operation, item, "PENDING");
+    mark(run, operation, item, item.obstacle === undefined ? "PENDING" : "FAILED", item.obstacle);
+    Object.assign(item, { overrides: undefined, obstacle: undefined });
   }
 }
 

@@ -3,10 +3,12 @@ import { derivedUuid } from "../../common/derived-uuid.js";
 import type { StackSetRequest, StackSetSpec } from "../../crds/schemas/stack-set.js";
 import { attempt, Refusal } from "../errors.js";
 import { same } from "../values.js";
+import { followOrganization } from "./auto-deployment.js";
 import { checkPreferences, checkTargets, isServiceManaged } from "./checks.js";
+import { checkDependencies } from "./dependencies.js";
 import { type SetRun, siteOf } from "./run.js";
 import { instanceAt, instanceStatus, isUnfinished, type SetDefinition, type SetOperation, siteKey } from "./state.js";
-import { distinct, membershipChanges, sitesFor, withUnits } from "./targets.js";
+import { distinct, sitesFor, withUnits } from "./targets.js";
 
 const KINDS = {
   Update: "Update",
@@ -33,6 +35,8 @@ export function adoptDefinition({ state, input, reads, templates }: SetRun): Set
   const [was, is] = [state.definition, reads.definition(templates.storeRequested())];
   if (isServiceManaged(was) !== isServiceManaged(is) && state.instances.length > 0)
     throw new Refusal("PermissionModel cannot be modified while the stack set has stack instances");
+  const { self, others } = reads.neighbours();
+  checkDependencies(self, was, others);
   if (was?.templateRef !== is.templateRef || !same([was.parameters, was.tags ?? {}], [is.parameters, is.tags ?? {}]))
     state.revision++;
   return (state.definition = is);
@@ -129,24 +133,6 @@ export function takeEdit(run: SetRun): void {
   const { state, input } = run;
   state.digests.instances = derivedUuid(input.spec.instances);
   state.failure = attempt(() => planEdit(run))?.message;
-}
-
-/** Automatic deployment: queues operations for the accounts that have joined or left the targeted units. */
-function followOrganization(run: SetRun): void {
-  const { state, reads } = run;
-  if (!reads.view || state.units.length === 0) return;
-  const { left, joined, units } = membershipChanges(state, reads.view);
-  const { enabled, retainStacksOnAccountRemoval: retainStacks = false } = state.definition?.autoDeployment ?? {};
-  state.units = units;
-  if (!enabled) return;
-  // One account's failure is no reason to pass over the next.
-  const preferences = {
-    regionConcurrencyType: "PARALLEL",
-    failureTolerancePercentage: 100,
-    maxConcurrentPercentage: 100,
-  } as const;
-  run.enqueue("Delete", left.map(siteOf), { retainStacks, preferences });
-  run.enqueue("Create", joined, { preferences });
 }
 
 function tearDown(run: SetRun): void {

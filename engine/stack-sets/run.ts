@@ -3,6 +3,7 @@ import type { OrganizationView } from "../../crds/organizations.js";
 import type { StackDriftStatus } from "../../crds/schemas/drift-detection.js";
 import type { InstanceGroup, StackSetSpec } from "../../crds/schemas/stack-set.js";
 import type { TemplateWrites } from "../lifecycle/ports.js";
+import type { SetNode } from "./dependencies.js";
 import type { GateResult, Item, Parameters, SetDefinition, SetOperation, SetState, Site } from "./state.js";
 
 /** How an instance's part of the running operation stands. */
@@ -35,6 +36,10 @@ export interface SetInput {
 export interface SetReads {
   /** The organization that the set's account manages, if there is one. */
   view: OrganizationView | undefined;
+  /** This set and the others of its account and region, as their specs have them. */
+  neighbours(): { self: SetNode; others: SetNode[] };
+  /** What another set has stored. */
+  stateOf(uid: string): SetState;
   /** What the spec asks for, given its Template. Refuses what CreateStackSet would. */
   definition(templateRef: string): SetDefinition;
   /**
@@ -80,7 +85,7 @@ export class SetRun {
   /** Queues an operation that no request has asked for, unless it would have nothing to do. */
   enqueue(
     kind: SetOperation["kind"],
-    sites: (Site & Pick<Item, "overrides">)[],
+    sites: (Site & Pick<Item, "overrides" | "obstacle">)[],
     details: Partial<SetOperation> = {},
   ): void {
     if (sites.length === 0) return;
@@ -102,6 +107,6 @@ export function siteOf({ account, region, unitId }: Site): Site {
   return { account, region, unitId };
 }
 
-export function itemFor(site: Site & Pick<Item, "overrides">): Item {
-  return { ...siteOf(site), overrides: site.overrides, status: "PENDING" };
+export function itemFor(site: Site & Pick<Item, "overrides" | "obstacle">): Item {
+  return { ...siteOf(site), overrides: site.overrides, obstacle: site.obstacle, status: "PENDING" };
 }

@@ -51,6 +51,8 @@ export interface Item extends Site {
   reason?: string;
   /** The parameter overrides that the instance gets when the operation starts. */
   overrides?: Parameters;
+  /** Why it fails when the operation starts, without being tried. */
+  obstacle?: string;
   /** Import: the stack. */
   stackId?: string;
   drift?: StackDriftStatus;

@@ -7,6 +7,7 @@ import { locate, type Location } from "../../common/regions.js";
 import { setUidOf } from "../../crds/identities.js";
 import { ANNOTATIONS } from "../../crds/schemas/common.js";
 import { stackNameSchema } from "../../crds/schemas/deployment.js";
+import type { StackSetLedger } from "../../crds/schemas/records.js";
 import { STACK_SET_FINALIZER, type StackSet, type StackSetStatus } from "../../crds/schemas/stack-set.js";
 import { replay } from "../../engine/replay.js";
 import { recombine, separate } from "../../engine/secrets.js";
@@ -28,7 +29,7 @@ import {
 import { withFinalizer } from "../../kube/finalizers.js";
 import { keyOf, type KubeObject, oldestFirst } from "../../kube/objects.js";
 import { saveStatus } from "../../kube/status.js";
-import type { WorkQueue } from "../../kube/work-queue.js";
+import { namespaceOf, type WorkQueue } from "../../kube/work-queue.js";
 import { accountIdOf, isTerminating } from "../accounts.js";
 import { conditionsFor, type ConditionSummary } from "../conditions.js";
 import { controllerQueue, type QueueDeps } from "../controller-queue.js";
@@ -78,6 +79,8 @@ function statusOf(set: StackSet, state: SetState, waiting: boolean): StackSetSta
 export class StackSetController {
   readonly queue: WorkQueue;
   private readonly gates = new GateCalls((key) => this.queue.add(key));
+  /** The keys of the sets whose last step looked at another set's state, and so may be waiting for it. */
+  private readonly onlookers = new Set<string>();
 
   constructor(private readonly deps: Deps) {
     const options = { controller: "stack-set", concurrency: CONCURRENCY, objects: deps.stackSets };
@@ -85,6 +88,7 @@ export class StackSetController {
     deps.stackSets.onChange((set) => {
       // If this object has gone, another with the same stack set name may now take the name.
       for (const namesake of [set, ...this.namesakes(set)]) this.queue.add(keyOf(namesake));
+      this.wakeOnlookers(set);
     });
     const wakeSet = ({ metadata }: KubeObject): void => {
       const key = metadata.annotations?.[ANNOTATIONS.stackSet]?.replace(/\/[^/]*$/, "") ?? "";
@@ -96,6 +100,14 @@ export class StackSetController {
       const namespace = metadata.ownerReferences?.[0]?.name ?? "";
       for (const set of deps.stackSets.group(namespace)) if (isServiceManaged(set.spec)) this.queue.add(keyOf(set));
     });
+  }
+
+  private wakeOnlookers({ metadata }: StackSet): void {
+    for (const key of this.onlookers) if (namespaceOf(key) === metadata.namespace) this.queue.add(key);
+  }
+
+  private async stateIn(ledger: StackSetLedger | undefined): Promise<SetState> {
+    return ledger ? (recombine(await this.deps.setLedgers.open(ledger)) as SetState) : initialSetState();
   }
 
   private namesakes(set: StackSet): StackSet[] {
@@ -116,6 +128,7 @@ export class StackSetController {
   private async reconcile(key: string): Promise<number | undefined> {
     const { stackSets } = this.deps;
     const found = stackSets.get(key);
+    this.onlookers.delete(key);
     if (!found) return void this.gates.keepOnly(key, []);
     const nameProblem = this.nameProblemOf(found);
     // When the set's namespace is deleted, its instances stay: they are other accounts' stacks.
@@ -159,7 +172,7 @@ export class StackSetController {
     const [{ namespace, generation = 0 }, uid] = [metadata, setUidOf(set)];
     const home = locate(await accountIdOf(deps, namespace), spec.region);
     const ledger = await deps.setLedgers.get(namespace, uid);
-    const before = ledger ? (recombine(await deps.setLedgers.open(ledger)) as SetState) : initialSetState();
+    const before = await this.stateIn(ledger);
     const stored = ledger && separate(before);
     const outcomes = await this.outcomesFor(set, home, before);
     const name = setNameOf(set);
@@ -173,7 +186,11 @@ export class StackSetController {
       outcomes,
       time: new Date().toISOString(),
     };
-    const state = await replay((read) => nextForSet(input, setPorts(deps, set, home.accountId, read)));
+    const loadState = async (otherUid: string): Promise<SetState> => {
+      this.onlookers.add(keyOf(set));
+      return this.stateIn(await deps.setLedgers.get(namespace, otherUid));
+    };
+    const state = await replay((read) => nextForSet(input, setPorts(deps, set, home, read, loadState)));
     const unsealed = separate(state);
     const hasChanged = !isDeepStrictEqual(unsealed, stored);
     const { definition, deletedAt } = state;
@@ -190,6 +207,7 @@ export class StackSetController {
         },
         ledger,
       );
+    if (hasChanged) this.wakeOnlookers(set);
     if (hasChanged && hasListeners(deps, namespace, spec.region)) {
       const arn = regionalArn(home, "cloudformation", `stackset/${name}:${uid}`);
       await offerStatusEvents(deps, home, setStatusEvents(arn, before, state));

@@ -1,11 +1,14 @@
 // Implements the stack set engine's ports. Only `templates.storeRequested` writes anything.
 import { mapValues } from "../../common/records.js";
+import type { Location } from "../../common/regions.js";
+import { setUidOf } from "../../crds/identities.js";
 import type { StackSet } from "../../crds/schemas/stack-set.js";
 import { Refusal } from "../../engine/errors.js";
 import type { Read } from "../../engine/replay.js";
 import { checkDefinition, checkOverrides } from "../../engine/stack-sets/checks.js";
+import { type SetNode, setNode } from "../../engine/stack-sets/dependencies.js";
 import type { SetPorts, SetReads } from "../../engine/stack-sets/run.js";
-import type { Parameters } from "../../engine/stack-sets/state.js";
+import { type Parameters, setNameOf, type SetState } from "../../engine/stack-sets/state.js";
 import type { Template } from "../../engine/template/model.js";
 import { Hidden } from "../../engine/values.js";
 import { ANY_ACCOUNT_CATALOG } from "../../provisioners/registry/catalog.js";
@@ -20,15 +23,29 @@ function hideSecrets(values: Record<string, string>, hiddenKeys: string[], { par
   );
 }
 
+/** A set that is being deleted follows the organization no more, and one whose name was refused never has. */
+function neighboursOf({ stackSets }: Cached<"stackSets">, set: StackSet): StackSet[] {
+  return stackSets
+    .group(set.metadata.namespace)
+    .filter(({ metadata, spec }) => metadata.name !== set.metadata.name && spec.region === set.spec.region)
+    .filter(({ metadata, status }) => !metadata.deletionTimestamp && (!status || status.stackSetId));
+}
+
 export function setPorts(
-  deps: KubeApi & HiddenValues & Templates & Cached<"organizations">,
-  { metadata: { namespace }, spec }: StackSet,
-  accountId: string,
+  deps: KubeApi & HiddenValues & Templates & Cached<"organizations" | "stackSets">,
+  set: StackSet,
+  home: Location,
   read: Read,
+  loadState: (uid: string) => Promise<SetState>,
 ): SetPorts {
-  const view = organizationView(deps, accountId);
+  const { spec } = set;
+  const { namespace } = set.metadata;
+  const view = organizationView(deps, home.accountId);
+  const nodeOf = (one: StackSet): SetNode => setNode(home, setNameOf(one), setUidOf(one), one.spec);
   const reads: SetReads = {
     view,
+    neighbours: () => ({ self: nodeOf(set), others: neighboursOf(deps, set).map(nodeOf) }),
+    stateOf: (uid) => read(`stack set ${uid}`, () => loadState(uid)),
     definition(templateRef) {
       const { parameters, hiddenKeys } = requestedParameters(deps, namespace, spec, read);
       const template = storedTemplate(deps, namespace, templateRef, read);

@@ -15,6 +15,7 @@ import {
   type StackSetSpec,
 } from "../../crds/schemas/stack-set.js";
 import { Refusal, resourceExists } from "../../engine/errors.js";
+import { checkDependencyArns } from "../../engine/stack-sets/dependencies.js";
 import { accountsInFile, lowerCased } from "../../engine/stack-sets/inputs.js";
 import { type Parameters, setNameOf, withSetRequest } from "../../engine/stack-sets/state.js";
 import { readUrl } from "../../engine/template/url.js";
@@ -136,6 +137,7 @@ function write(deps: Deps, resource: CloudResource, task: ResourceTask, set: Sta
   return callProvisioner(deps, resource, "Apply", async (call) => {
     const namespace = await setNamespaceOf(deps, resource, call);
     const spec = await specOf(deps, namespace, call);
+    checkDependencyArns(spec);
     const { stackSetName = "", region } = spec;
     if (
       !set &&

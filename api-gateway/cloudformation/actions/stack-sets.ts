@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type * as api from "@aws-sdk/client-cloudformation";
+import { setUidOf } from "../../../crds/identities.js";
 import { STACK_SETS } from "../../../crds/kinds.js";
 import { stackObjectNames } from "../../../crds/names.js";
 import { STACK_SET_FINALIZER, type StackSet, type StackSetDefinitionSpec } from "../../../crds/schemas/stack-set.js";
@@ -27,6 +28,7 @@ import type { RequestContext } from "../../request-context.js";
 import { storedTemplate, templateIn, type TemplateSource, templateText } from "../documents.js";
 import { keptHidden, readParameters, readRole, readTags } from "../inputs.js";
 import { toTags } from "../shapes.js";
+import { checkDependsOn, nodesOf } from "../stack-sets/dependencies.js";
 import { readTargets, storeValues } from "../stack-sets/inputs.js";
 import {
   administratorContext,
@@ -148,6 +150,7 @@ export async function CreateStackSet(
     const requests =
       StackId === undefined ? undefined : [{ id: randomUUID(), action: "Import" as const, stackIds: [StackId] }];
     const spec = { ...(await definitionFrom(caller, context, input)), stackSetName, region, token, requests };
+    await checkDependsOn(context, { name: stackSetName }, spec);
     const namespace = await account.namespaceForWriting();
     for (const name of stackObjectNames(region, stackSetName)) {
       const holder = await client.get(STACK_SETS, namespace, name);
@@ -196,6 +199,8 @@ export async function UpdateStackSet(
     const changes = await definitionOf(context, input, await basisOf(caller, input, found));
     if (isServiceManaged(changes) !== isServiceManaged(set.spec) && state.instances.length > 0)
       throw new Refusal("PermissionModel cannot be modified while the stack set has stack instances");
+    if (input.AutoDeployment)
+      await checkDependsOn(context, { name: setNameOf(set), uid: setUidOf(set), earlier: state.definition }, changes);
     return { ...targets, action: "Update", changes };
   });
 }
@@ -226,7 +231,7 @@ export async function DescribeStackSet(
   );
   return {
     StackSet: {
-      ...toSetSummary(found),
+      ...toSetSummary(found, nodesOf(context, await liveSets(context))),
       ...rolesOf(state.definition, context.location),
       StackSetARN: setArnOf(context, set),
       TemplateBody,
@@ -245,8 +250,9 @@ export async function ListStackSets(
   caller: RequestContext,
 ): Promise<api.ListStackSetsOutput> {
   const context = await administratorContext(caller, input);
+  const live = await liveSets(context);
   const sets = [
-    ...(input.Status === "DELETED" ? [] : await liveSets(context)),
+    ...(input.Status === "DELETED" ? [] : live),
     ...(input.Status === "ACTIVE" ? [] : await deletedSets(context)),
   ];
   const distinct = new Map<string, StackSet>(sets.map((set) => [setIdOf(set), set]));
@@ -260,7 +266,8 @@ export async function ListStackSets(
     keyOf: ({ set }) => setIdOf(set),
     size: input.MaxResults,
   });
-  return { Summaries: items.map(toSetSummary), NextToken };
+  const nodes = nodesOf(context, live);
+  return { Summaries: items.map((one) => toSetSummary(one, nodes)), NextToken };
 }
 
 export async function ListStackSetAutoDeploymentTargets(

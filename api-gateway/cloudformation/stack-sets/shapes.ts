@@ -1,6 +1,7 @@
 // Converts what is stored into the API's shapes.
 import type * as api from "@aws-sdk/client-cloudformation";
-import type { Preferences } from "../../../crds/schemas/stack-set.js";
+import type { Preferences, StackSetDefinitionSpec } from "../../../crds/schemas/stack-set.js";
+import { dependenciesOf, type SetNode } from "../../../engine/stack-sets/dependencies.js";
 import {
   instanceStatus,
   isUnfinished,
@@ -34,7 +35,15 @@ export function lastDriftCheck({ operations }: SetState): SetOperation | undefin
   return operations.findLast(({ kind }) => kind === "DetectDrift");
 }
 
-export function toSetSummary({ set, state }: Found): api.StackSetSummary {
+function toAutoDeployment(
+  autoDeployment: NonNullable<StackSetDefinitionSpec["autoDeployment"]>,
+  liveSets: SetNode[],
+): api.AutoDeployment {
+  const DependsOn = autoDeployment.dependsOn && dependenciesOf({ autoDeployment }, liveSets).map(({ arn }) => arn);
+  return { ...upperCased(autoDeployment), DependsOn };
+}
+
+export function toSetSummary({ set, state }: Found, liveSets: SetNode[]): api.StackSetSummary {
   const {
     description,
     permissionModel = "SELF_MANAGED",
@@ -47,7 +56,7 @@ export function toSetSummary({ set, state }: Found): api.StackSetSummary {
     Description: description,
     Status: state.deletedAt ? "DELETED" : "ACTIVE",
     PermissionModel: permissionModel,
-    AutoDeployment: autoDeployment && upperCased(autoDeployment),
+    AutoDeployment: autoDeployment && toAutoDeployment(autoDeployment, liveSets),
     ManagedExecution: { Active: managedExecution },
     DriftStatus: setDriftStatus(state),
     LastDriftCheckTimestamp: dateOf(lastDriftCheck(state)?.createdAt),
