@@ -73,16 +73,27 @@ test("import adopts a bucket that was made by hand", SLOW, async () => {
   await cdk("deploy Main --require-approval=never --context imported=1");
 });
 
-test("refactor renames the queue and moves the bucket, with what is in them", SLOW, async () => {
+const refactored = "--context imported=1 --context split=1 --context refactored=1";
+
+test("the CDK itself refuses to refactor into a stack that is not deployed", SLOW, async () => {
+  expect(await cdk(`refactor --unstable=refactor --force ${refactored}`)).toMatch(
+    /The following stack is new: Alerting\s+Creation of new stacks is not yet supported by the refactor command/,
+  );
+  expect((await account.cfn.listStackRefactors({})).StackRefactorSummaries).toEqual([]);
+});
+
+test("refactor renames the queue, moves the bucket, and fills a stack that was deployed empty", SLOW, async () => {
+  await cdk("deploy Alerting --context imported=1 --context split=1");
+  const topic = await idOf("Storage", "Alerts");
   const QueueUrl = await idOf("Main", "Jobs");
   await account.client(SQS).sendMessage({ QueueUrl, MessageBody: "waiting" });
-  const refactored = "--context imported=1 --context refactored=1";
   await cdk(`refactor --unstable=refactor --force ${refactored}`);
   expect([await idOf("Main", "Tasks"), await idOf("Storage", "Archive"), await idOf("Main", "Archive")]).toEqual([
     QueueUrl,
     "archive",
     undefined,
   ]);
+  expect([await idOf("Alerting", "Alerts"), await idOf("Storage", "Alerts")]).toEqual([topic, undefined]);
   await cdk(`deploy --all --require-approval=never ${refactored}`);
   expect((await account.client(SQS).receiveMessage({ QueueUrl })).Messages).toMatchObject([{ Body: "waiting" }]);
   expect((await account.client(S3).listObjectsV2({ Bucket: "archive" })).KeyCount).toBe(1);

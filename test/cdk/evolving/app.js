@@ -13,7 +13,9 @@ const flag = (name) => app.node.tryGetContext(name);
 
 const main = new Stack(app, "Main");
 const storage = new Stack(app, "Storage");
-new Topic(storage, "Alerts");
+// Once `split` declares it, this stack is empty until the refactor.
+const alerting = flag("split") && new Stack(app, "Alerting");
+new Topic(flag("refactored") ? alerting : storage, "Alerts");
 
 const queue = new Queue(main, flag("refactored") ? "Tasks" : "Jobs", {
   visibilityTimeout: Duration.seconds(Number(flag("timeout") ?? 30)),
