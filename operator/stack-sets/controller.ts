@@ -129,7 +129,10 @@ export class StackSetController {
     const { stackSets } = this.deps;
     const found = stackSets.get(key);
     this.onlookers.delete(key);
-    if (!found) return void this.gates.keepOnly(key, []);
+    if (!found) {
+      this.gates.keepOnly(key, []);
+      return undefined;
+    }
     const nameProblem = this.nameProblemOf(found);
     // When the set's namespace is deleted, its instances stay: they are other accounts' stacks.
     const abandoned = isTerminating(this.deps, found.metadata.namespace);

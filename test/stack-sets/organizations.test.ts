@@ -5,7 +5,7 @@ import { getAtt, needed, ref } from "../contract/shared.js";
 import { oneQueue, physicalIds, tags, template, test } from "../lifecycle/support.js";
 import { outputsOf, refusal } from "../support/account.js";
 import { driftOf } from "../support/drift.js";
-import { checkFailedAccount } from "./failed-account.js";
+import { checkFailedAccount, quota } from "./failed-account.js";
 import { organize, peer } from "./support.js";
 
 const Content = { Version: "2012-10-17", Statement: [{ Effect: "Deny", Action: "s3:*", Resource: "*" }] };
@@ -36,6 +36,8 @@ test("a new account is a namespace at once, and sees its organization but does n
 
 test("an account whose role cannot be made fails, and leaves nothing behind", ({ account }) =>
   checkFailedAccount(account));
+
+test("so does one whose role Kubernetes does not admit", ({ account }) => checkFailedAccount(account, quota));
 
 test("an account's setting caps its organization", async ({ account }) => {
   await account.open();
