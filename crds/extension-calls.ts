@@ -23,6 +23,8 @@ const hookCall = z.object({
   token: z.string(),
   target: hookTargetSchema,
   model: z.union([resourceModel, templateModel]),
+  /** The NoEcho values in the model. They are masked in a report that is written to S3. */
+  hidden: z.array(z.string()),
   invocation: z.int(),
   callbackContext: z.json().optional(),
 });

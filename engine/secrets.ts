@@ -50,7 +50,7 @@ export function refuseLost(value: Value | undefined, what: string): void {
   if (isLost(value)) throw lostValue(what);
 }
 
-function hiddenIn(value: Value): Hidden[] {
+export function hiddenIn(value: Value): Hidden[] {
   const found: Hidden[] = [];
   mapLeaves(value, (leaf) => {
     if (leaf instanceof Hidden && leaf.reveal() !== "") found.push(leaf);

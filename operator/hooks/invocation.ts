@@ -6,7 +6,7 @@ import type { HookCall, HookModel } from "../../crds/extension-calls.js";
 import type { Hook } from "../../crds/hooks.js";
 import { HOOK_RESULTS } from "../../crds/kinds.js";
 import type { HookAnnotation, HookResultSpec, HookTarget } from "../../crds/schemas/hook-result.js";
-import { redact } from "../../engine/secrets.js";
+import { hiddenIn, redact } from "../../engine/secrets.js";
 import type { Value } from "../../engine/values.js";
 import { isConflict, unless } from "../../kube/errors.js";
 import type { AwsAccess, KubeApi } from "../deps.js";
@@ -80,10 +80,12 @@ export async function resultOf(
   const { type, versionId, configuration, configurationRevision } = hook;
   const time = new Date().toISOString();
   const { model, secrets = null } = await judged.load();
+  const hidden = hiddenIn(secrets).flatMap((one) => [one.reveal(), ...one.revealParts()]);
   const outcome = await outcomeOf(deps, location, {
     call: "InvokeHook",
     hook: type.metadata.name,
     token: id,
+    hidden,
     target,
     model,
   });

@@ -9,6 +9,7 @@ import { cannotUpdate, currentStatus, isStable } from "../../engine/lifecycle/st
 import { checkExpressions, planOf } from "../../engine/plan/deployment.js";
 import { checkTypesExist } from "../../engine/plan/unknown-types.js";
 import { type PlannedExport, planRefactor, type RefactorStack } from "../../engine/refactors/plan.js";
+import { modulesIn } from "../../engine/template/model.js";
 import { stackContextOf } from "../accounts.js";
 import { stackAt } from "../cache-groups.js";
 import type { Cached, StackContext } from "../deps.js";
@@ -40,6 +41,8 @@ function refactorStackOf(
   const template = reads.template(templateRef);
   if (template.transforms.length > 0)
     throw new Refusal(`Stackyard: the template of ${identity.stackName} has transforms. Refactor the processed one.`);
+  if (modulesIn(template).some((type) => !existingEntries(state).some((entry) => entry.type === type)))
+    throw new Refusal(`Stackyard: the template of ${identity.stackName} has modules. Refactor the processed one.`);
   checkTypesExist(template, reads, existingEntries(state));
   const { parameters = [], notificationARNs = [] } = state.stable ?? {};
   const added = [...template.parameters.keys()].filter((name) => !parameters.some(({ key }) => key === name));

@@ -1,5 +1,9 @@
-import { expect, test } from "vitest";
-import { Account, outputsOf } from "../support/account.js";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { counter, ENCRYPTED_QUEUES, queue } from "../extensions/support.js";
+import { Account, bodyOf, outputsOf } from "../support/account.js";
+import { makeTemporaryDir } from "../support/control-plane.js";
 import { command } from "./support.js";
 
 const TEMPLATE = `Parameters:
@@ -104,4 +108,30 @@ test.for([
 ])("manifest %s is refused", async ([flags, reason]) => {
   const refused = await command(["manifest", "-", ...flags!.split(" ")], {}, TEMPLATE).ended;
   expect(refused).toEqual({ code: 1, output: expect.stringContaining(reason!) });
+});
+
+test("validate --rules places a failed Guard rule at its resource, and names a bad rule file", async () => {
+  const folder = makeTemporaryDir();
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = (name: string) => join(folder, name);
+  mkdirSync(path("rules"));
+  writeFileSync(path("rules/queues.guard"), Buffer.from(`\uFEFF${ENCRYPTED_QUEUES}`, "utf16le"));
+  writeFileSync(path("broken.guard"), "rule broken {");
+  writeFileSync(path("good.json"), bodyOf({ Resources: { Queue: queue({ KmsMasterKeyId: "k" }), Mine: counter({}) } }));
+  const validate = (rules: string, ...files: string[]) =>
+    command(["validate", "--rules", path(rules), ...files], {}, "Resources:\n  Plain:\n    Type: AWS::SQS::Queue\n")
+      .ended;
+  const [mixed, broken, absent] = await Promise.all([
+    validate("rules", "-", path("good.json")),
+    validate("broken.guard", path("good.json")),
+    validate("absent.guard", path("good.json")),
+  ]);
+  expect([mixed.code, ...mixed.output.split("\n")]).toEqual([
+    1,
+    "-:2:3: The rule queues_are_encrypted failed for Plain: Encrypt the queue.",
+    `${path("good.json")}: valid, if the account has these private types, which were not checked: Acme::Test::Counter.`,
+    "",
+  ]);
+  expect(broken).toEqual({ code: 1, output: expect.stringMatching(/Failed to parse Guard file '.*broken.guard'/) });
+  expect(absent).toEqual({ code: 1, output: expect.stringContaining("absent.guard: There is no such file.") });
 });

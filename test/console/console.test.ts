@@ -3,6 +3,7 @@ import { SSM } from "@aws-sdk/client-ssm";
 import { STS } from "@aws-sdk/client-sts";
 import { expect, test } from "vitest";
 import { LABELS } from "../../crds/schemas/common.js";
+import { ENCRYPTED_QUEUES, guardHook, install, queue, upload } from "../extensions/support.js";
 import { Account, bodyOf, eventually, parameters, refusal } from "../support/account.js";
 import { LOGGED, PASSWORD, startFailingShop } from "../support/failing-shop.js";
 import { clientsWith, document as policy, trusting } from "../support/policies.js";
@@ -39,6 +40,26 @@ test("a failure is followed through nested stacks into the function's log", asyn
   await page.locator(".cause").getByRole("link", { name: "Schema" }).click();
   await expectText(page, "h1", /^shop-Database-\w+-Schema-/);
   expect(page.received.join()).not.toContain(PASSWORD);
+});
+
+test("a hook's verdict is the root cause", async () => {
+  const account = new Account();
+  await install(
+    account,
+    guardHook(await upload(account, "rules.guard", ENCRYPTED_QUEUES), { TargetOperations: ["RESOURCE"] }),
+  );
+  await account.create("shop", { Resources: { Orders: queue() } });
+  const page = await open(account, { stack: "shop" });
+  await expectText(
+    page,
+    ".cause",
+    "shop › Orders",
+    "Acme::Guard::Queues",
+    "queues_are_encrypted",
+    "Encrypt the queue.",
+  );
+  await page.getByRole("img", { name: /^CREATE_FAILED, .*The following hook/ }).waitFor();
+  await photograph(page, "hook");
 });
 
 test("a log is left out once the NoEcho values that it may hold are lost", async () => {

@@ -125,7 +125,7 @@ test("a hook on resources blocks a create and an update, and its rollback touche
   expect(result.Annotations![0]!.StatusMessage).not.toContain("long");
   const reports = await account.client(S3).listObjectsV2({ Bucket: BUCKET, Prefix: "cfn-guard-validate-report/" });
   const report = await account.client(S3).getObject({ Bucket: BUCKET, Key: reports.Contents![0]!.Key });
-  expect(await report.Body!.transformToString()).toContain("short");
+  expect(await report.Body!.transformToString()).toMatch(/^(?!.*long).*"short".*\*{4}/);
 
   await account.create("app", app("final"));
   const { Id } = await account.cfn.createChangeSet({

@@ -6,7 +6,9 @@ import { asMap } from "../../../common/values.js";
 import type { HookCall, HookResponse } from "../../../crds/extension-calls.js";
 import type { Hook } from "../../../crds/hooks.js";
 import { Refusal } from "../../../engine/errors.js";
+import { redact } from "../../../engine/secrets.js";
 import { readDocument } from "../../../engine/template/document.js";
+import { hide } from "../../../engine/values.js";
 import { isRefusal } from "../../errors.js";
 import type { RequestContext } from "../../request-context.js";
 import { type ActingRole, roleClient } from "../../role-clients.js";
@@ -107,7 +109,8 @@ export async function runGuardHook(
     ...Object.fromEntries(parameters.flatMap(({ content }) => Object.entries(asMap(readDocument(content))))),
     HookContext: hookContextOf(accountId, hook, call),
   };
-  const verdict = verdictOn(await evaluateRules(accountId, { rules, data: JSON.stringify(data) }, timeoutMs));
+  const failures = await evaluateRules(accountId, { rules, data: JSON.stringify(data) }, timeoutMs);
+  const verdict = verdictOn(failures.map((one) => ({ ...one, message: redact(one.message, hide(call.hidden)) })));
   if (logBucket === undefined) return verdict;
   const Key = `cfn-guard-validate-report/${hook.type.spec.typeName.replaceAll("::", "--")}/${call.token}.json`;
   try {

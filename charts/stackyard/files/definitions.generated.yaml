@@ -2750,7 +2750,9 @@ spec:
                       description: Keep the stacks of an account that leaves.
                       type: boolean
                     dependsOn:
-                      description: The ARNs of stack sets that this one depends on. They are stored, and not waited for.
+                      description: >-
+                        The ARNs or names of up to 10 stack sets that an account gets before this one, and loses after
+                        it.
                       type: array
                       items:
                         type: string
