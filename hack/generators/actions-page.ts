@@ -27,7 +27,7 @@ export function generateActionsPage(): string {
 
 # CloudFormation actions
 
-Stackyard serves ${Object.keys(ACTIONS).length} of the ${all.length} actions. The others get a 400 \`UnsupportedOperation\` that names them.
+Stackyard serves ${Object.keys(ACTIONS).length} of the ${all.length} actions.
 
 ${table(["Action", "State", "Limits"], all.map(rowFor))}
 `;
