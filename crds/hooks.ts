@@ -43,7 +43,7 @@ const hookConfiguration = z
       .optional(),
   })
   .refine((given) => given.HookInvocationStatus ?? given.TargetStacks, "HookInvocationStatus is required");
-export type HookConfiguration = z.infer<typeof hookConfiguration>;
+type HookConfiguration = z.infer<typeof hookConfiguration>;
 
 export const hookDocument = z.object({
   CloudFormationConfiguration: z.object({ HookConfiguration: hookConfiguration }),

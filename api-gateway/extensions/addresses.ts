@@ -54,7 +54,7 @@ export async function findLiveType(
   return type && isLive(type) ? type : undefined;
 }
 
-export async function requireLiveType(context: AccountContext, address: VersionAddress): Promise<RegistryType> {
+async function requireLiveType(context: AccountContext, address: VersionAddress): Promise<RegistryType> {
   const type = await findLiveType(context, address);
   if (!type) throw typeNotFound(address.typeName);
   return type;

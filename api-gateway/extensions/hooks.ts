@@ -1,5 +1,6 @@
 // One invocation of a hook: Guard's rules, the account's function, or a registered hook's handler.
 import { type JsonObject, parsedIfJson } from "../../common/json.js";
+import { problemsIn } from "../../common/schema-problems.js";
 import { withTextScalars } from "../../common/values.js";
 import { type HandlerAnswer, type HookAnswer, type HookCall, hookResponseSchema } from "../../crds/extension-calls.js";
 import { enabledHook, GUARD_HOOK, type Hook } from "../../crds/hooks.js";
@@ -77,8 +78,7 @@ function toAnswer({ payload = "", error }: HandlerAnswer): HookAnswer {
   const given = parsedIfJson(payload);
   const { data, error: invalid } = hookResponseSchema.safeParse(given);
   if (data) return { response: data };
-  const [{ path = [], message = "" } = {}] = invalid.issues;
-  return { error: `The hook's response is not valid. ${["#", ...path].join("/")}: ${message}` };
+  return { error: `The hook's response is not valid. ${problemsIn(invalid)}` };
 }
 
 async function invoke(context: RequestContext, hook: Hook, call: HookCall): Promise<HookAnswer> {

@@ -1,6 +1,7 @@
 // Judges the zip file that `cfn submit` uploads. Each fault is a Refusal that names its cause.
 import { z } from "zod";
 import type { Json } from "../../common/json.js";
+import { problemsIn } from "../../common/schema-problems.js";
 import type { HookAction } from "../../crds/schemas/hook-result.js";
 import type { TypeVersionSpec } from "../../crds/schemas/registry.js";
 import { attempt, bracketed, Refusal } from "../../engine/errors.js";
@@ -36,10 +37,7 @@ function parse<Document>(name: string, text: string, form: z.ZodType<Document>):
     throw new Refusal(`${name} is not valid JSON: ${(error as Error).message}`);
   }
   if (result.success) return result.data;
-  const problems = result.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => `${["#", ...path].join("/")}: ${message}`);
-  throw new Refusal(`${name} is not valid. ${problems.join("; ")}`);
+  throw new Refusal(`${name} is not valid. ${problemsIn(result.error)}`);
 }
 
 function missing(expected: string[], found: (ArchivedFile | undefined)[]): Refusal {

@@ -25,11 +25,10 @@ export function addTemplateCommands(program: Command): void {
     .argument("<file...>", "JSON or YAML; - for the standard input")
     .addOption(regionOption("the value of AWS::Region").default(DEFAULT_REGION))
     .option("-p, --parameter <key=value>", "a parameter's value, for transforms; repeatable", addPair)
-    .option(
-      "--rules <path>",
-      "Guard rules to run, in a file or a folder; repeatable",
-      (path, earlier: string[] = []) => [...earlier, path],
-    )
+    .option("--rules <path>", "Guard rules to run, in a file or a folder; repeatable", (path, earlier?: string[]) => [
+      ...(earlier ?? []),
+      path,
+    ])
     .addHelpText("after", "\nExample:\n  stackyard validate template.yaml cdk.out/*.template.json")
     .action(async (files: string[], options: ValidateOptions) => {
       const { validate } = await import("./validate.js");

@@ -4,7 +4,6 @@ import { AGE_COLUMN, type CrdDefinition } from "./common.js";
 import { regionSchema } from "./deployment.js";
 
 export const hookOperationSchema = z.enum(["STACK", "RESOURCE", "CHANGE_SET", "CLOUD_CONTROL"]);
-export type HookOperation = z.infer<typeof hookOperationSchema>;
 
 export const hookActionSchema = z.enum(["CREATE", "UPDATE", "DELETE"]);
 export type HookAction = z.infer<typeof hookActionSchema>;

@@ -105,7 +105,7 @@ function mustHalt(run: Run): boolean {
 }
 
 function proceed(run: Run): void {
-  const { operation, state } = run;
+  const { operation } = run;
   if (run.input.overflow !== undefined) throw new Refusal(run.input.overflow);
   for (const { key, value } of run.plan.deployment.parameters) refuseLost(value, `the parameter ${key}`);
   if (!operation.checked && finishTransforms(run)) {

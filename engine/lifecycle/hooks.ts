@@ -9,7 +9,7 @@ export function blocks({ failureMode, status }: HookReport): boolean {
   return failureMode === "FAIL" && (status === "HOOK_COMPLETE_FAILED" || status === "HOOK_FAILED");
 }
 
-export function isRunning({ status }: HookReport): boolean {
+function isRunning({ status }: HookReport): boolean {
   return status === "HOOK_IN_PROGRESS";
 }
 

@@ -48,9 +48,14 @@ export function wasBlocked({ spec, status }: CloudResource, taskId = spec.task?.
   return hooks !== undefined && hooks.taskId === taskId && !hooks.passed;
 }
 
+function wasNeverMade(resource: CloudResource): boolean {
+  const { physicalId, hooks } = resource.status ?? {};
+  return physicalId === undefined && wasBlocked(resource, hooks?.taskId);
+}
+
 /** A task that is under way is not judged by a hook that has been turned on since. */
 function isPastHooks({ status }: CloudResource, task: ResourceTask): boolean {
-  if (status?.hooks?.taskId === task.id) return status.hooks.passed === true;
+  if (status?.hooks?.taskId === task.id) return status.hooks.passed;
   return status?.taskId === task.id && !status.fault;
 }
 
@@ -73,9 +78,8 @@ export async function awaitHooks(
 ): Promise<Progress | undefined> {
   const { metadata, spec, status } = resource;
   const { namespace } = metadata;
-  // Nothing was made, and a custom resource's provider must not hear of it.
-  if (task.action === "Delete" && status?.physicalId === undefined && wasBlocked(resource, status?.hooks?.taskId))
-    return { outcome: "done", statusPatch: {} };
+  // A custom resource's provider must not hear of such a delete.
+  if (task.action === "Delete" && wasNeverMade(resource)) return { outcome: "done", statusPatch: {} };
   const isAtHooks = status?.hooks?.taskId === task.id;
   if (isPastHooks(resource, task) || !(isAtHooks || deps.hooks.existIn(namespace))) return undefined;
   const stack = stackAt(deps, namespace, spec.region, spec.stackName);

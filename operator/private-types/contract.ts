@@ -2,13 +2,14 @@
 import { z } from "zod";
 import { type JsonObject, parsedIfJson } from "../../common/json.js";
 import { mapValues, own } from "../../common/records.js";
+import { problemsIn } from "../../common/schema-problems.js";
 import { asMap, asText, valueAt, withTextScalars } from "../../common/values.js";
 import type { HandlerAnswer } from "../../crds/extension-calls.js";
 import type { Target } from "../../provisioners/provisioner.js";
 import { toScalar } from "../../provisioners/registry/scalars.js";
 import type { TypeModel } from "../../provisioners/registry/type-model.js";
 
-export type HandlerAction = "CREATE" | "UPDATE" | "DELETE" | "READ" | "LIST";
+type HandlerAction = "CREATE" | "UPDATE" | "DELETE" | "READ" | "LIST";
 
 const model = z.record(z.string(), z.json());
 const progressEvent = z.object({
@@ -27,8 +28,7 @@ export function progressOf({ payload = "", error }: HandlerAnswer): ProgressEven
   const failed = (message: string): ProgressEvent => ({ status: "FAILED", errorCode: "InternalFailure", message });
   if (error !== undefined) return failed(`The handler failed. ${error}`);
   const { data, error: invalid } = progressEvent.safeParse(parsedIfJson(payload));
-  const [{ path = [], message = "" } = {}] = invalid?.issues ?? [];
-  return data ?? failed(`The handler's answer is no progress event. ${["#", ...path].join("/")}: ${message}`);
+  return invalid ? failed(`The handler's answer is no progress event. ${problemsIn(invalid)}`) : data;
 }
 
 /** The values of the primary identifier, joined by "|". Undefined if the model lacks one. */

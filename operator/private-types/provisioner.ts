@@ -26,6 +26,7 @@ import { failureOf, Handlers } from "./handlers.js";
 const DEFAULT_TIMEOUT_MINUTES = 120;
 const RETRIABLE = ["Throttling", "NetworkFailure", "ServiceInternalError", "ResourceConflict"];
 const MAX_RETRIES = 3;
+const MAX_DELAY_SECONDS = 3600;
 /** After so many callbacks, a handler that asks for no delay gets one of a second. */
 const QUICK_ROUNDS = 20;
 
@@ -39,6 +40,10 @@ type Change = Pick<HandlerRequest, "properties" | "previous"> & { action: "CREAT
 function tagsIn(definition: Sealed | undefined): Record<string, string> | undefined {
   const { tags } = asMap(parsedIfJson(definition?.json ?? "{}"));
   return tags === undefined ? undefined : mapValues(asMap(tags), (value) => asText(value) ?? "");
+}
+
+function after(seconds: number): string {
+  return new Date(Date.now() + Math.min(seconds, MAX_DELAY_SECONDS) * 1000).toISOString();
 }
 
 class PrivateProvisioner implements Provisioner {
@@ -129,50 +134,50 @@ class PrivateProvisioner implements Provisioner {
     return progressOf({ payload: text.reveal() });
   }
 
+  /** What the handler has told RecordHandlerProgress, or else its answer to one more invocation. */
+  private async nextProgress(target: Target, change: Change): Promise<ProgressEvent> {
+    const { spec, status } = this.resource;
+    const token = taskIdOf(this.resource);
+    if (status?.recordedProgress?.taskId === token) return this.opened(status.recordedProgress.event);
+    const stored = handlerStateOf(this.resource)?.progress;
+    const last = stored && (await this.opened(stored));
+    return this.handlers.invoke(target, {
+      ...{ ...change, token, callbackContext: last?.callbackContext },
+      properties: last?.resourceModel ?? change.properties,
+      tags: tagsIn(spec.definition),
+      previousTags: change.previous && tagsIn(spec.previous),
+    });
+  }
+
   /** Resolves to the handler's success. */
   private async advance(target: Target, change: Change): Promise<ProgressEvent> {
-    const { metadata, spec, status } = this.resource;
     if (!this.handlers.model.version)
-      throw handlerError(`The version of ${spec.type} that made it has gone.`, "InternalFailure");
-    const state = handlerStateOf(this.resource);
-    const token = taskIdOf(this.resource);
-    const last = state?.progress && (await this.opened(state.progress));
-    const progress =
-      status?.recordedProgress?.taskId === token
-        ? await this.opened(status.recordedProgress.event)
-        : await this.handlers.invoke(target, {
-            ...{ ...change, token, callbackContext: last?.callbackContext },
-            properties: last?.resourceModel ?? change.properties,
-            tags: tagsIn(spec.definition),
-            previousTags: change.previous && tagsIn(spec.previous),
-          });
-    if (progress.status === "SUCCESS" || (change.action === "DELETE" && progress.errorCode === "NotFound"))
-      return progress;
-    const { round = 0, retries = 0, startedAt = new Date().toISOString() } = state ?? {};
-    const isRetry = progress.status === "FAILED";
-    if (isRetry && !(RETRIABLE.includes(progress.errorCode ?? "") && retries < MAX_RETRIES))
-      throw failureOf(progress, token);
-    this.checkTime(change, startedAt);
-    const seconds = isRetry ? 1 : Math.max(progress.callbackDelaySeconds ?? 0, round < QUICK_ROUNDS ? 0 : 1);
-    const sealed = isRetry
-      ? state?.progress
-      : await this.deps.hiddenValues.seal(
-          metadata.namespace,
-          separate(new Hidden(JSON.stringify(progress))),
-          state?.progress?.secret,
-        );
-    const dueAt = new Date(Date.now() + Math.min(seconds, 3600) * 1000).toISOString();
-    const handler = {
-      taskId: token,
-      round: round + 1,
-      retries: retries + Number(isRetry),
-      startedAt,
-      dueAt,
-      progress: sealed,
-    };
-    const named = isRetry ? undefined : identifierIn(this.handlers.model, progress.resourceModel ?? {});
-    await noteStatus(this.deps, this.resource, ({ physicalId = named }) => ({ handler, physicalId }));
+      throw handlerError(`The version of ${this.resource.spec.type} that made it has gone.`, "InternalFailure");
+    const progress = await this.nextProgress(target, change);
+    const { status, errorCode } = progress;
+    if (status === "SUCCESS" || (change.action === "DELETE" && errorCode === "NotFound")) return progress;
+    const [taskId, now] = [taskIdOf(this.resource), new Date().toISOString()];
+    const state = handlerStateOf(this.resource) ?? { taskId, round: 0, retries: 0, startedAt: now, dueAt: now };
+    if (status === "FAILED" && !(RETRIABLE.includes(errorCode ?? "") && state.retries < MAX_RETRIES))
+      throw failureOf(progress, taskId);
+    this.checkTime(change, state.startedAt);
+    const next = { ...state, round: state.round + 1 };
+    if (status === "FAILED") {
+      const handler = { ...next, retries: state.retries + 1, dueAt: after(1) };
+      await noteStatus(this.deps, this.resource, () => ({ handler }));
+    } else await this.noteCallback(next, progress);
     throw new StillWorking();
+  }
+
+  private async noteCallback(state: HandlerState, progress: ProgressEvent): Promise<void> {
+    const text = separate(new Hidden(JSON.stringify(progress)));
+    const handler = {
+      ...state,
+      dueAt: after(Math.max(progress.callbackDelaySeconds ?? 0, state.round > QUICK_ROUNDS ? 1 : 0)),
+      progress: await this.deps.hiddenValues.seal(this.resource.metadata.namespace, text, state.progress?.secret),
+    };
+    const named = identifierIn(this.handlers.model, progress.resourceModel ?? {});
+    await noteStatus(this.deps, this.resource, ({ physicalId = named }) => ({ handler, physicalId }));
   }
 
   private checkTime({ action }: Change, startedAt: string): void {
@@ -188,7 +193,7 @@ class PrivateProvisioner implements Provisioner {
 }
 
 /** Deleting the object with kubectl is a task of its own. */
-export function taskIdOf({ metadata, spec: { task } }: CloudResource): string {
+function taskIdOf({ metadata, spec: { task } }: CloudResource): string {
   return task && (task.action === "Delete" || !metadata.deletionTimestamp) ? task.id : metadata.uid;
 }
 

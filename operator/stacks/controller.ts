@@ -87,6 +87,10 @@ function declaredInput(deps: Deps, stack: Stack): Pick<Input, "reconcile" | "dep
   };
 }
 
+function mayStartOperation({ metadata, status }: Stack): boolean {
+  return status?.observedGeneration !== metadata.generation && !isBusy(status?.stackStatus);
+}
+
 export class StackController {
   readonly queue: WorkQueue;
   private readonly memory = new Map<string, StepMemory>();
@@ -225,10 +229,9 @@ export class StackController {
     const { rejections, interests } = memory;
     const context = await stackContextOf(deps, stack);
     const { identity } = context;
-    const mayStart = stack.status?.observedGeneration !== metadata.generation && !isBusy(stack.status?.stackStatus);
     const [state] = await Promise.all([
       ledgerCache.state(stack),
-      mayStart && refreshRegistry(deps, metadata.namespace),
+      mayStartOperation(stack) && refreshRegistry(deps, metadata.namespace),
     ]);
     // An operation's end is published before the next may start, also if a crash came in between.
     const unpublished = !isBusy(state.status) && state.operation?.id !== stack.status?.operation?.id;

@@ -27,6 +27,11 @@ async function isPresent(deps: ProvisionerDeps & BackendCheck, resource: CloudRe
   );
 }
 
+function recordedHolder(resource: CloudResource | undefined): NameHolder {
+  if (!resource) return "none";
+  return resource.spec.retained ? "unmanaged" : "stack";
+}
+
 /**
  * Who has a custom name. The service is believed over the CloudResources, since a resource can be created or deleted
  * there directly.
@@ -36,7 +41,7 @@ export async function holderOfName(
   { type, key }: ResourceName,
   resource: CloudResource | undefined,
 ): Promise<NameHolder> {
-  const recorded = resource ? (resource.spec.retained ? "unmanaged" : "stack") : "none";
+  const recorded = recordedHolder(resource);
   const { tier, inBackend } = resource?.status ?? {};
   const provisioner = provisionerFor(type, deps.connection, tier, inBackend);
   const [name = ""] = key;

@@ -49,8 +49,9 @@ function recordStatus(
 export function reportStep(context: StackContext<EventDeps>, step: Step): void {
   const { deps, stack } = context;
   const { events, warnings, state } = step;
-  for (const { id, status, reason, resource, detailedStatus, hook } of events) {
-    if (resource || !status || detailedStatus || hook) continue;
+  const ofStack = events.filter(({ resource, detailedStatus, hook }) => !resource && !detailedStatus && !hook);
+  for (const { id, status, reason } of ofStack) {
+    if (!status) continue;
     const warning = /ROLLBACK|FAILED/.test(status);
     const message = reason?.trim() ?? (warning && !isBusy(state.status) ? state.failure : undefined) ?? status;
     recordStatus(context, step, status, reason);

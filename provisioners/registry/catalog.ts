@@ -62,7 +62,7 @@ export const PUBLIC_CATALOG = catalogOf(() => undefined);
 const MAX_TYPO_EDITS = 2;
 
 /** Whether the name may be of a private type, and is not just one of AWS's with a slip in its first part. */
-export function mayBePrivate(typeName: string): boolean {
+function mayBePrivate(typeName: string): boolean {
   if (!isPrivateName(typeName)) return false;
   const nearest = nearestType(typeName);
   return nearest === undefined || distance(typeName, nearest) > MAX_TYPO_EDITS;

@@ -20,7 +20,8 @@ function takeThread(): Worker {
     idle.delete(thread);
     return thread;
   }
-  return new Worker(createRequire(import.meta.url).resolve("#guard-thread"), { execArgv: [] });
+  const require = createRequire(import.meta.url);
+  return new Worker(require.resolve("#guard-thread"), { execArgv: [] });
 }
 
 function rest(thread: Worker): void {
