@@ -5,11 +5,13 @@
 // becomes a plain one to the gateway's real port, as does one to AWS's name for an API or a website.
 // The request keeps its Host, which a signature covers.
 import dns from "node:dns";
+import https from "node:https";
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import tls from "node:tls";
 
 const HOSTED = /\.(execute-api\.|appsync-(realtime-)?api\.|s3-website[.-])[a-z0-9-]+\.amazonaws\.com(\.cn)?$/;
+const AWS_HOST = /\.amazonaws\.com(\.cn)?$/;
 
 type Callable = (...args: unknown[]) => unknown;
 
@@ -27,6 +29,17 @@ function addressOf({ hostname, port, protocol }: URL): { host: string; port: num
 /** The S3 client prefixes the host with the bucket's name, as in `bucket.<gateway>`, which DNS cannot resolve. */
 function isAt(name: string, host: unknown): boolean {
   return host === name || String(host).endsWith(`.${name}`);
+}
+
+/** The SDK v2 does not read `AWS_ENDPOINT_URL`. It may be bundled past recognition, so its requests are told by their header. */
+function leadOldSdk(gateway: { host: string; port: number }): void {
+  const request = https.request as Callable;
+  const led: Callable = (given, ...rest) => {
+    const { host, headers } = Object(given) as { host?: string; headers?: Record<string, unknown> };
+    const isOldSdk = String(headers?.["User-Agent"]).startsWith("aws-sdk-nodejs/2.") && AWS_HOST.test(host ?? "");
+    return request(isOldSdk ? { ...(given as object), ...gateway } : given, ...rest);
+  };
+  Object.assign(https, { request: led });
 }
 
 export function leadToGateway(endpoint: URL, publicUrl?: URL): void {
@@ -60,5 +73,6 @@ export function leadToGateway(endpoint: URL, publicUrl?: URL): void {
     return Object.assign(socket, { authorized: true, encrypted: true });
   };
   Object.assign(tls, { connect: connectWithoutTls });
+  leadOldSdk(gateway);
   syncBuiltinESMExports();
 }

@@ -84,6 +84,22 @@ test.concurrent("worker threads reach the gateway, however they are started", as
   expect(await account.value("threads")).toEqual(["ok\n", "ok\n", "ok\n", "ok\n"]);
 });
 
+test.concurrent("the SDK v2's requests reach the gateway, and other clients' keep their host", async () => {
+  // No name is ever resolved, so nothing can leave this machine.
+  const code = `const lookup = (host, _, done) => done(new Error("Would leave for " + host));
+    const ask = (host, agent) => new Promise((done) =>
+      require("https").request({ host, port: 443, path: "/healthz", lookup, headers: { Host: host, "User-Agent": agent } },
+        (answer) => done(answer.resume().statusCode)).on("error", (error) => done(error.message)).end());
+    const [aws, sdk] = ["ssm.us-east-1.amazonaws.com", "aws-sdk-nodejs/2.1693.0 linux/v20.19.0 promise"];
+    exports.handler = () => Promise.all([ask(aws, sdk), ask(aws, "curl/8"), ask("example.test", sdk)]);`;
+  await account.function("old-sdk", { "index.js": code });
+  expect(await account.value("old-sdk")).toEqual([
+    200,
+    "Would leave for ssm.us-east-1.amazonaws.com",
+    "Would leave for example.test",
+  ]);
+});
+
 test.concurrent("a custom runtime, which nothing patches, answers its ResponseURL", async () => {
   const bootstrap = String.raw`#!/bin/bash
     call() {
