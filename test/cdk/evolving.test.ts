@@ -6,6 +6,7 @@ import { Lambda } from "@aws-sdk/client-lambda";
 import { S3 } from "@aws-sdk/client-s3";
 import { SQS } from "@aws-sdk/client-sqs";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { ENCRYPTED_QUEUES, guardHook, install, upload } from "../extensions/support.js";
 import { Account } from "../support/account.js";
 import { runCdk } from "../support/cdk.js";
 import { makeTemporaryDir, startDev } from "../support/control-plane.js";
@@ -116,4 +117,12 @@ test("a BucketDeployment with a distribution is deployed, updated and destroyed"
   }
   await cdk("destroy Site --force --context page=home");
   await expect(s3.headBucket({ Bucket: "pages" })).rejects.toMatchObject({ name: "NotFound" });
+});
+
+test("a deploy that a hook stops at its change set prints the rule's message", SLOW, async () => {
+  const rules = await upload(account, "rules.guard", ENCRYPTED_QUEUES);
+  await install(account, guardHook(rules, { TargetOperations: ["CHANGE_SET"] }));
+  await expect(cdk("deploy Main --exclusively --require-approval=never --context timeout=77")).rejects.toThrow(
+    /Hook 'Acme::Guard::Queues' failed[^]*Encrypt the queue/,
+  );
 });

@@ -123,16 +123,14 @@ function creationIdOf({ status }: ChangeSet): string {
   return derivedUuid(status?.changeSetId);
 }
 
+/** The CDK prints every failed event as a validation error. Only if there is none does it show the reason, or ask for hooks. */
 function changeSetEvents(changeSet: ChangeSet, failedOnly: boolean): api.OperationEvent[] {
   const { stackId, changeSetId, status } = changeSet.status ?? {};
   const progress = (OperationStatus: api.OperationEvent["OperationStatus"]): api.OperationEvent[] =>
-    failedOnly && OperationStatus !== "FAILED" ? [] : [{ EventType: "STACK_EVENT", OperationStatus }];
-  const { findings = [], hooks = [] } = previewOf(changeSet);
-  const blocking = hooks
-    .filter(blocks)
-    .map((hook) => ({ ...describeHook(hook), EventType: "HOOK_INVOCATION_ERROR" as const }));
+    failedOnly ? [] : [{ EventType: "STACK_EVENT", OperationStatus }];
+  const findings = previewOf(changeSet).findings?.map(describeFinding) ?? [];
   const outcome = status ? progress(status === "FAILED" ? "FAILED" : "SUCCEEDED") : [];
-  return [...outcome, ...findings.map(describeFinding), ...blocking, ...progress("IN_PROGRESS")].map((event) => ({
+  return [...outcome, ...findings, ...progress("IN_PROGRESS")].map((event) => ({
     ...event,
     EventId: derivedUuid(changeSetId, event),
     StackId: stackId,
