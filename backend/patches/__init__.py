@@ -99,6 +99,7 @@ PATCHES = {
     "moto.transfer.urls": "transfer",
     "moto.wafv2.models": "wafv2",
     "moto.wafv2.responses": "web_acl_settings",
+    "moto.wafv2.urls": "web_acl_resources",
 }
 
 

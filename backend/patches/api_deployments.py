@@ -137,6 +137,11 @@ def delete_route_settings(response: ApiGatewayV2Response) -> str:
     return "{}"
 
 
+@operation(ApiGatewayV2Response, since=5)
+def get_authorizers(response: ApiGatewayV2Response) -> str:
+    return json.dumps({"items": [one.to_json() for one in _api(response).authorizers.values()]})
+
+
 @operation(ApiGatewayV2Response, since=4)
 def get_models(response: ApiGatewayV2Response) -> str:
     return json.dumps({"items": [model.to_json() for model in _api(response).models.values()]})

@@ -16,7 +16,7 @@ from backend.patches.tools import around, is_gateway_call, operation
 
 type Item = dict[str, object]
 
-for path in ("datasources", "datasources/(?P<name>[^/]+)", "functions", "functions/(?P<functionId>[^/]+)"):
+for path in ("datasources", "datasources/(?P<name>[^/]+)", "functions", "functions/(?P<functionId>[^/]+)", "types"):
     urls.url_paths[f"{{0}}/v1/apis/(?P<apiId>[^/]+)/{path}$"] = AppSyncResponse.dispatch
 urls.url_paths["{0}/v1/apis/(?P<apiId>[^/]+)/functions/(?P<functionId>[^/]+)/resolvers$"] = AppSyncResponse.dispatch
 
@@ -156,6 +156,15 @@ def create_resolver(response: AppSyncResponse) -> str:
 def list_resolvers_by_function(response: AppSyncResponse) -> str:
     api = _api(response)
     return _page(response, RESOLVER, _users_of(api, _require(api, FUNCTION, response.path.split("/")[5])))
+
+
+@operation(AppSyncResponse, since=5)
+def list_types(response: AppSyncResponse) -> str:
+    """The object types, which are those that can have resolvers."""
+    api = _api(response)
+    defined = [one.name.value for one in api.graphql_schema.types] if api.graphql_schema else []
+    names = dict.fromkeys([*defined, *(one["typeName"] for one in _items(api, RESOLVER).values())])
+    return json.dumps({"types": [{"name": name, "arn": f"{api.arn}/types/{name}"} for name in names]})
 
 
 @around(GraphqlAPIKey, "__init__", since=4)

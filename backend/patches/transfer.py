@@ -1,4 +1,4 @@
-"""Adds UpdateServer and the calls for a server's tags, and refuses a user of a server that does not exist."""
+"""Adds UpdateServer, ListUsers and the calls for a server's tags, and refuses a user of a server that does not exist."""
 
 import json
 from collections.abc import Callable
@@ -92,3 +92,11 @@ def untag_resource(response: TransferResponse) -> str:
 def list_tags_for_resource(response: TransferResponse) -> str:
     server = _server(response, "Arn")
     return json.dumps({"Arn": server.arn, "Tags": server.tags})
+
+
+@operation(TransferResponse, since=5)
+def list_users(response: TransferResponse) -> str:
+    server = _server(response)
+    members = ("Arn", "HomeDirectory", "HomeDirectoryType", "Role", "UserName")
+    users = [{name: user.to_dict().get(name) for name in members} for user in server._users]
+    return json.dumps({"ServerId": server.server_id, "Users": users})

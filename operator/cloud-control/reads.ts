@@ -1,16 +1,31 @@
 import pLimit from "p-limit";
 import type { JsonObject } from "../../common/json.js";
-import { own } from "../../common/records.js";
+import { own, without } from "../../common/records.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import type { ResourceDescription } from "../../crds/schemas/resource-request.js";
 import { Refusal, resourceNotFound } from "../../engine/errors.js";
 import { same, type ValueObject } from "../../engine/values.js";
 import { provisionerFor } from "../../provisioners/index.js";
+import { acceptableProperties } from "../../provisioners/live/acceptable.js";
+import {
+  type Discovered,
+  type DiscoveringProvisioner,
+  twinOf,
+  withoutOrigin,
+} from "../../provisioners/live/discovery.js";
 import { identifierNames, parseIdentifier } from "../../provisioners/registry/identifiers.js";
 import { prepareProperties } from "../../provisioners/registry/index.js";
 import { withoutWriteOnly } from "../../provisioners/registry/write-only.js";
 import { inspect, type Inspection, type InspectionDeps } from "../resources/inspection.js";
-import { identifierOf, type Located, locateResource, type ResourceScope, storedIn } from "../resources/locating.js";
+import {
+  asStored,
+  identifierOf,
+  type Located,
+  locateResource,
+  type ResourceScope,
+  storedIn,
+  storedInRegion,
+} from "../resources/locating.js";
 
 const CONCURRENCY = 8;
 
@@ -29,7 +44,7 @@ function stateOf(resource: CloudResource, { model, actual, attributes }: Inspect
     ([key]) => !key.includes(".") && !isProperty(key) && Object.hasOwn(schema.attributes, key),
   );
   const identifier = Object.entries(parseIdentifier(model, identifierOf(model, resource)) ?? {}).filter(
-    ([key]) => schema.identifier.includes(key) && !key.includes("/"),
+    ([key, value]) => schema.identifier.includes(key) && !key.includes("/") && value !== "",
   );
   return {
     ...(isProperty(naming.property) && name && { [naming.property]: name }),
@@ -38,11 +53,20 @@ function stateOf(resource: CloudResource, { model, actual, attributes }: Inspect
   };
 }
 
+/** What the service adds to the definition must be fit for a template. It has no hidden values. */
+function withoutUnacceptable(inspection: Inspection): Inspection {
+  const { model, known, actual } = inspection;
+  const added = without(actual, Object.keys(known));
+  const defined = without(actual, Object.keys(added));
+  return { ...inspection, actual: { ...defined, ...acceptableProperties(model, added as JsonObject) } };
+}
+
 async function read(
   { deps }: ResourceScope<InspectionDeps>,
   located: Located | undefined,
 ): Promise<ReadResult | undefined> {
-  const inspection = located && (await inspect(deps, located.resource));
+  const inspected = located && (await inspect(deps, located.resource));
+  const inspection = inspected && withoutUnacceptable(inspected);
   return inspection && { ...located, inspection, state: stateOf(located.resource, inspection) };
 }
 
@@ -73,6 +97,28 @@ export function describe({ resource, state, inspection: { model } }: ReadResult)
   };
 }
 
+/** What the service lists, less what a CloudResource already stands for, under whatever identifier or type. */
+async function listUnstored(
+  scope: ResourceScope<InspectionDeps>,
+  { discover, list }: DiscoveringProvisioner,
+  identifiers: string[],
+): Promise<Discovered[]> {
+  const { model, location } = scope;
+  const entries: Discovered[] = discover
+    ? await discover(location)
+    : ((await list?.(location)) ?? []).flatMap((identifier) => (identifier === undefined ? [] : { identifier }));
+  const [type, twin] = [model.schema.name, twinOf(model.schema.name)];
+  const hasParts = entries.some(({ isPartOf }) => isPartOf);
+  const stored = storedInRegion(scope, (other) => hasParts || other === type || other === twin).map(asStored);
+  const twins = new Set(stored.filter((other) => other.type === twin).map(({ physicalId }) => physicalId));
+  const known = new Set(identifiers.map(withoutOrigin));
+  const isStored = ({ identifier, physicalId = identifier, isSameAs, isPartOf }: Discovered): boolean =>
+    known.has(withoutOrigin(identifier)) ||
+    twins.has(physicalId) ||
+    (discover !== undefined && stored.some((other) => (other.type === type ? isSameAs : isPartOf)?.(other)));
+  return entries.filter((entry) => !isStored(entry));
+}
+
 /**
  * Lists the resources that have a CloudResource, and those that only the service knows, if its provisioner can list.
  */
@@ -82,17 +128,18 @@ export async function listResources(
 ): Promise<{ descriptions: ResourceDescription[]; next?: string }> {
   const provisioner = provisionerFor(scope.model.schema.name, scope.deps.connection);
   const stored = new Map(storedIn(scope).map((resource) => [identifierOf(scope.model, resource), resource]));
-  const listed = (await (provisioner.inner ?? provisioner).list?.(scope.location)) ?? [];
-  // A queue's identifier is a URL, which its stack keeps when the public URL changes.
-  const withoutOrigin = (identifier = ""): string => identifier.replace(/^https?:\/\/[^/]+/, "");
-  const known = new Set([...stored.keys()].map(withoutOrigin));
-  const rest = [...new Set([...stored.keys(), ...listed.filter((one) => !known.has(withoutOrigin(one)))])]
-    .flatMap((one) => (one !== undefined && one > after ? one : []))
-    .sort();
+  const lister: DiscoveringProvisioner = provisioner.inner ?? provisioner;
+  const unstored = await listUnstored(scope, lister, [...stored.keys()]);
+  const listed = new Map(unstored.map((entry) => [entry.identifier, entry]));
+  const rest = [...stored.keys(), ...listed.keys()].filter((one) => one > after).sort();
   const page = rest.slice(0, limit);
-  const reads = await pLimit(CONCURRENCY).map(page, (identifier) => {
-    const resource = stored.get(identifier);
-    return resource ? read(scope, { resource, isStored: true }) : readResource(scope, identifier);
+  const reads = await pLimit(CONCURRENCY).map(page, async (text) => {
+    const resource = stored.get(text);
+    if (resource) return read(scope, { resource, isStored: true });
+    // A name that has a "|" in it makes an identifier that cannot be asked for.
+    const identifier = parseIdentifier(scope.model, text);
+    const entry = lister.discover && listed.get(text);
+    return identifier && read(scope, await locateResource(scope, identifier, {}, entry));
   });
   const matches = ({ state }: ReadResult): boolean =>
     Object.entries(matching).every(([name, value]) => same(own(state, name), value));

@@ -8,6 +8,9 @@ import { resourceObjectName } from "../../crds/names.js";
 import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { isReadable } from "../../crds/stores/readable.js";
 import { separate } from "../../engine/secrets.js";
+import { provisionerFor } from "../../provisioners/index.js";
+import type { Discovered, DiscoveringProvisioner, Stored } from "../../provisioners/live/discovery.js";
+import { NO_STACK } from "../../provisioners/live/ownership.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
 import { identifierValues, joinIdentifier } from "../../provisioners/registry/identifiers.js";
@@ -48,10 +51,22 @@ export function identifierOf(model: TypeModel, resource: CloudResource): string 
   }).join("|");
 }
 
-export function storedIn({ deps, namespace, location, model }: ResourceScope<Cached<"resources">>): CloudResource[] {
+export function asStored(resource: CloudResource): Stored {
+  const { properties } = JSON.parse(resource.spec.definition.json) as { properties: JsonObject };
+  return { type: resource.spec.type, physicalId: physicalIdOf(resource) ?? "", properties };
+}
+
+export function storedIn(scope: ResourceScope<Cached<"resources">>): CloudResource[] {
+  return storedInRegion(scope, (type) => type === scope.model.schema.name);
+}
+
+export function storedInRegion(
+  { deps, namespace, location }: ResourceScope<Cached<"resources">>,
+  isWanted: (type: string) => boolean,
+): CloudResource[] {
   return deps.resources.inNamespace(namespace).filter((resource) => {
     const { metadata, spec } = resource;
-    const matches = spec.type === model.schema.name && spec.region === location.region;
+    const matches = isWanted(spec.type) && spec.region === location.region;
     return (
       matches &&
       spec.accountId === location.accountId &&
@@ -69,7 +84,7 @@ export function draftWithoutStack(
   properties: JsonObject,
 ): CloudResource {
   const type = model.schema.name;
-  const origin = { stackName: "cloudcontrol", logicalId: shortName(type) };
+  const origin = { stackName: NO_STACK, logicalId: shortName(type) };
   const { name, key } = resourceTypeOf(model).identify(properties, { ...location, ...origin, seed });
   const { accountId, region } = location;
   const metadata = {
@@ -123,48 +138,82 @@ function possibleIds(
   return [...new Set([...ids, joinIdentifier(model, identifier)])].filter(Boolean);
 }
 
+/** What to ask a service: the physical ids to try, and the properties to ask with. */
+interface Question {
+  ids: string[];
+  properties: JsonObject;
+  /** The name, if the service does not tell it. */
+  guessedName?: string;
+}
+
+function withName({ schema, naming }: TypeModel, name: string | undefined, properties: JsonObject): JsonObject {
+  const isTopLevel = naming.property !== undefined && Object.hasOwn(schema.properties, naming.property);
+  return { ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...properties };
+}
+
+function guess(scope: ResourceScope, identifier: Record<string, string>, written: JsonObject): Question {
+  const { model } = scope;
+  const given = Object.entries(identifier).filter(([name]) => Object.hasOwn(model.schema.properties, name));
+  const properties = { ...written, ...Object.fromEntries(given) };
+  const text = joinIdentifier(model, identifier);
+  const guessedName = (/^arn:[^|]*/.exec(text)?.[0] ?? text).split(/[/:|]/).at(-1);
+  return { ids: possibleIds(scope, identifier, withName(model, guessedName, properties)), properties, guessedName };
+}
+
+function fromListing({ identifier, physicalId = identifier, properties }: Discovered, written: JsonObject): Question {
+  // The round trip through JSON drops what is undefined.
+  const listed = JSON.parse(JSON.stringify(properties ?? {})) as JsonObject;
+  return { ids: [physicalId], properties: { ...written, ...listed } };
+}
+
 async function findInService(
   scope: ResourceScope<ProvisionerDeps>,
   identifier: Record<string, string>,
-  written: JsonObject,
+  { ids, properties, guessedName }: Question,
 ): Promise<CloudResource | undefined> {
-  const { schema, naming } = scope.model;
-  const given = Object.entries(identifier).filter(([name]) => Object.hasOwn(schema.properties, name));
-  const named = (name: string | undefined): JsonObject => {
-    const isTopLevel = naming.property !== undefined && Object.hasOwn(schema.properties, naming.property);
-    return { ...(isTopLevel && name && { [naming.property ?? ""]: name }), ...written, ...Object.fromEntries(given) };
-  };
-  const text = joinIdentifier(scope.model, identifier);
-  const guessed = named((/^arn:[^|]*/.exec(text)?.[0] ?? text).split(/[/:|]/).at(-1));
-  for (const id of possibleIds(scope, identifier, guessed)) {
+  const { model } = scope;
+  const asked = withName(model, guessedName, properties);
+  for (const id of ids) {
     const found = await callProvisioner(
       scope.deps,
-      candidate(scope, guessed, id),
+      candidate(scope, asked, id),
       "Read",
       async ({ provisioner, target }) => provisioner.inspect?.(target),
     ).catch((error: unknown) => {
       // The service refuses an id of the wrong form.
       if (!(error instanceof ProvisioningError)) throw error;
     });
-    // A singleton, such as an account-wide setting, is found under any id, so check the identifier against what came
-    // back.
+    // A singleton, such as an account-wide setting, is found under any id, so check a guess against what came back.
     const contradicts = ([name, value]: [string, string]): boolean =>
       ![found?.attributes[name] ?? value, found?.physicalId].includes(value);
-    if (!found || Object.entries(identifier).some(contradicts)) continue;
-    const name = textAt(found.properties, naming.property ?? "") ?? textAt(guessed, naming.property ?? "");
+    if (!found || (guessedName !== undefined && Object.entries(identifier).some(contradicts))) continue;
+    const nameIn = (source: JsonObject): string | undefined => textAt(source, model.naming.property ?? "");
+    const named = withName(model, nameIn(found.properties) ?? nameIn(asked), properties);
     const status = { phase: "Complete" as const, attributes: { json: JSON.stringify(identifier) } };
-    return { ...candidate(scope, named(name), found.physicalId), status };
+    return { ...candidate(scope, named, found.physicalId), status };
   }
   return undefined;
 }
 
+/** Undefined if its identifier is enough to ask for a resource of the type, or the listing does not have it. */
+async function listingEntry(
+  { deps, location, model }: ResourceScope<ProvisionerDeps>,
+  text: string,
+): Promise<Discovered | undefined> {
+  const provisioner = provisionerFor(model.schema.name, deps.connection);
+  const { discover }: DiscoveringProvisioner = provisioner.inner ?? provisioner;
+  return (await discover?.(location))?.find(({ identifier }) => identifier === text);
+}
+
 /**
  * `written` are properties from the template that the service may need to find the resource, such as its parent's name.
+ * `listed` spares a caller that has just listed the resource another listing.
  */
 export async function locateResource(
   scope: ResourceScope<ProvisionerDeps>,
   identifier: Record<string, string>,
   written: JsonObject = {},
+  listed?: Discovered,
 ): Promise<Located | undefined> {
   const text = joinIdentifier(scope.model, identifier);
   const stored = storedIn(scope);
@@ -172,7 +221,11 @@ export async function locateResource(
     asText((JSON.parse(status?.attributes?.json ?? "{}") as JsonObject).Arn);
   const known = stored.find((resource) => [identifierOf(scope.model, resource), arnOf(resource)].includes(text));
   if (known) return { resource: known, isStored: true };
-  const found = await findInService(scope, identifier, written);
+  const entry = listed ?? (await listingEntry(scope, text));
+  const respelt = entry?.isSameAs && stored.find((other) => entry.isSameAs?.(asStored(other)));
+  if (respelt) return { resource: respelt, isStored: true };
+  const question = entry ? fromListing(entry, written) : guess(scope, identifier, written);
+  const found = await findInService(scope, identifier, question);
   const same =
     found &&
     stored.find(

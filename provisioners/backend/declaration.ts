@@ -2,6 +2,7 @@
 // makes those calls in the right order, and has the rules that all types share. docs/provisioners.md has an example.
 import type { Json, JsonObject } from "../../common/json.js";
 import type { Location } from "../../common/regions.js";
+import type { Discovered } from "../live/discovery.js";
 import type { Tags } from "../live/ownership.js";
 import type { Aliases } from "../live/read-back.js";
 import type { Unready } from "../provisioner.js";
@@ -58,7 +59,7 @@ export interface Declaration<Api, State> extends AppliedProperties {
   read(context: ContextWithId<Api>): Promise<State | undefined>;
   /** For drift: where the result of `read` has a property under another name. */
   aliases?: Aliases;
-  /** For drift: by property, how to get one that `read` lacks or has in another form. It is called only if that is set. */
+  /** For drift: by property, how to get one that `read` lacks or has in another form. See `readProperties`. */
   reads?: Record<string, (found: Found<Api, State>) => unknown>;
   /** Like `reads`, but always compared, even if a value did not come back as written after the deploy. Null means unset. */
   actual?(found: Found<Api, State>): Promise<JsonObject> | JsonObject;
@@ -66,8 +67,12 @@ export interface Declaration<Api, State> extends AppliedProperties {
   confirms?: string[];
   /** Returns the physical id, for a type whose `read` also accepts other ids, such as a name. */
   idOf?(found: Found<Api, State>): string | undefined;
-  /** The primary identifiers of all the type's resources. */
+  /** The primary identifiers of all the account's resources of the type. See live/listing.ts. */
   list?(api: Api): Promise<(string | undefined)[]>;
+  /** In place of `list`, where `read` needs more than the identifier, or a template may spell that in another way. */
+  discover?(api: Api, location: Location): Promise<Discovered[]>;
+  /** For a resource that is read with no template: the properties that cannot be written beside the others. */
+  redundant?: string[] | ((properties: JsonObject) => string[]);
   /** Whether it is set. For a type that is only a setting on another resource, where `read` always finds something. */
   isInEffect?(current: State): boolean;
   /**

@@ -11,10 +11,11 @@ import { liveAttributes } from "../live/attributes.js";
 import type { Connection } from "../live/connection.js";
 import { handlerError, isRefusal } from "../live/errors.js";
 import { noEffectNote } from "../live/no-effect.js";
-import { droppedKeys, systemTags, type Tags } from "../live/ownership.js";
+import { droppedKeys, hasNoTemplate, systemTags, type Tags } from "../live/ownership.js";
 import { comparableProperties, readBack, tagsAsWritten, verifiedProperties } from "../live/read-back.js";
 import { type Inspected, type Provisioned, ProvisioningError, type Target, type Unready } from "../provisioner.js";
 import { recordedProvisioner, refuseAsAwsWould } from "../recorded/provisioner.js";
+import { isEmpty } from "../registry/differences.js";
 import { typeModel } from "../registry/type-model.js";
 import { type ApiContext, openContext, type SentProperties, tagsOf } from "./context.js";
 import type { Change, Declaration, Found } from "./declaration.js";
@@ -105,7 +106,7 @@ export class Lifecycle<Api, State> {
     if (!found || this.declaration.isInEffect?.(found.current) === false) return undefined;
     const tags = await this.listTags(found);
     const { accepts = [], acceptsIfEqual = {} } = this.declaration;
-    const actual = await this.readProperties(found);
+    const actual = await this.readProperties(found, hasNoTemplate(target));
     const properties = {
       // The service has no such settings, so they cannot drift.
       ...only(target.properties, [...accepts, ...Object.keys(acceptsIfEqual)]),
@@ -113,9 +114,12 @@ export class Lifecycle<Api, State> {
       ...(tags !== undefined && tagsAsWritten(target, tags)),
       ...(await this.declaration.actual?.(found)),
     };
+    const { redundant = [] } = this.declaration;
+    const surplus = typeof redundant === "function" ? redundant(properties) : redundant;
+    const omitted = hasNoTemplate(target) ? surplus.filter((name) => !Object.hasOwn(target.properties, name)) : [];
     return {
       ...(await this.describe({ ...found, id: this.declaration.idOf?.(found) ?? found.id }, actual)),
-      properties,
+      properties: without(properties, omitted),
     };
   }
 
@@ -323,15 +327,17 @@ export class Lifecycle<Api, State> {
     return this.describe(found, actual, unapplied.length > 0 ? unapplied : undefined);
   }
 
-  /** The properties in what `read` returned, and those of the declaration's `reads` that the template sets. */
-  private async readProperties(found: Found<Api, State>): Promise<JsonObject> {
+  /** The properties in what `read` returned, and those of the declaration's `reads` that the template sets, or `all`. */
+  private async readProperties(found: Found<Api, State>, all = false): Promise<JsonObject> {
     const { reads = {}, aliases, heldOnly = [] } = this.declaration;
-    const needed = Object.entries(reads).filter(([name]) => Object.hasOwn(found.properties, name));
+    const isWritten = (name: string): boolean => Object.hasOwn(found.properties, name);
+    const needed = Object.entries(reads).filter(([name]) => all || isWritten(name));
     const replaced = needed.map(([name]) => name);
     const properties = without(readBack(found.target, found.current, aliases), replaced);
     for (const [name, read] of needed) {
       try {
-        Object.assign(properties, readBack(found.target, { [name]: await read(found) }, aliases));
+        const setting = readBack(found.target, { [name]: await read(found) }, aliases);
+        if (isWritten(name) || !isEmpty(setting[name])) Object.assign(properties, setting);
       } catch (error) {
         // The setting is not there, or the backend cannot tell.
         if (!isRefusal(error)) throw error;

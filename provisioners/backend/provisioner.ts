@@ -1,5 +1,8 @@
 // Turns a declaration into the `Provisioner` that the operator calls.
-import type { Connection } from "../live/connection.js";
+import type { Location } from "../../common/regions.js";
+import { type Connection, hasOwnBackend } from "../live/connection.js";
+import { discovering, type DiscoveringProvisioner } from "../live/discovery.js";
+import { ignoring } from "../live/errors.js";
 import type { Provisioner } from "../provisioner.js";
 import { recordedProvisioner } from "../recorded/provisioner.js";
 import { typeModel } from "../registry/type-model.js";
@@ -15,12 +18,27 @@ export interface DeclaredType extends AppliedProperties {
   provisioner: (connection: Connection, typeName: string) => Provisioner;
 }
 
+function listingOf<Api, State>(
+  service: Service<Api>,
+  declaration: Declaration<Api, State>,
+  connection: Connection,
+): Pick<DiscoveringProvisioner, "discover" | "list"> {
+  // Another backend than ours may lack a list call. It then has only the resources that we know of.
+  const lacks = service.tier === "backend" && !hasOwnBackend(connection, service.signingName) ? ["BackendFailure"] : [];
+  const listing =
+    <Item>(list: (api: Api, location: Location) => Promise<Item[]>) =>
+    async (location: Location): Promise<Item[]> =>
+      (await ignoring(lacks, list(await service.client(connection, location), location))) ?? [];
+  if (declaration.discover) return discovering(listing(declaration.discover.bind(declaration)));
+  return { list: declaration.list && listing(declaration.list.bind(declaration)) };
+}
+
 function provisionerOf<Api, State>(
   service: Service<Api>,
   declaration: Declaration<Api, State>,
   connection: Connection,
   type: string,
-): Provisioner {
+): DiscoveringProvisioner {
   const lifecycle = new Lifecycle(service, declaration, connection, type);
   const { waits } = declaration;
   const { property, scope, unique } = typeModel(type).naming;
@@ -36,8 +54,7 @@ function provisionerOf<Api, State>(
     exists: isFoundByNameAlone
       ? (location, name) => lifecycle.isTaken(location, { [property]: name }, name)
       : undefined,
-    list:
-      declaration.list && (async (location) => declaration.list?.(await service.client(connection, location)) ?? []),
+    ...listingOf(service, declaration, connection),
     snapshot: recordedProvisioner(type).snapshot,
     readiness: waits && { minutes: waits.minutes, check: (target) => lifecycle.checkReadiness(target) },
   };

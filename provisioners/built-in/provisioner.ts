@@ -3,6 +3,7 @@
 import type { JsonObject } from "../../common/json.js";
 import type { Location } from "../../common/regions.js";
 import type { Connection } from "../live/connection.js";
+import { type Discovered, discovering } from "../live/discovery.js";
 import type { Inspected, Provisioned, Provisioner, Target } from "../provisioner.js";
 
 /** Apart from `client`, each has the duties of the `Provisioner` member of the same name. */
@@ -16,11 +17,13 @@ interface Handlers<Client> {
   retag?: (client: Client, target: Target, previous: JsonObject) => Promise<void>;
   /** `list` and `exists` have no target to make a client for, so they make their own. */
   list?: (connection: Connection, location: Location) => Promise<(string | undefined)[]>;
+  /** In place of `list`. See live/discovery.ts. */
+  discover?: (connection: Connection, location: Location) => Promise<Discovered[]>;
   exists?: (connection: Connection, location: Location, name: string) => Promise<boolean>;
 }
 
 export function builtIn<Client>(handlers: Handlers<Client>): (connection: Connection) => Provisioner {
-  const { create, update, inspect, retag, list, exists } = handlers;
+  const { create, update, inspect, retag, list, discover, exists } = handlers;
   return (connection) => {
     const clientFor = (target: Target): Promise<Client> => handlers.client(connection, target);
     return {
@@ -34,6 +37,7 @@ export function builtIn<Client>(handlers: Handlers<Client>): (connection: Connec
       inspect: inspect && (async (target) => inspect(await clientFor(target), target, connection)),
       retag: retag && (async (target, previous) => retag(await clientFor(target), target, previous)),
       list: list && ((location) => list(connection, location)),
+      ...(discover && discovering((location) => discover(connection, location))),
       exists: exists && ((location, name) => exists(connection, location, name)),
     };
   };

@@ -9,6 +9,19 @@ const LOGICAL_ID = "aws:cloudformation:logical-id";
 /** Marks a resource that Cloud Control made, which has no stack tags. */
 const REQUEST = "aws:stackyard:request";
 
+/** The stack name that the generated names of a resource derive from, if no stack has made it. */
+export const NO_STACK = "cloudcontrol";
+
+/** No stack has the resource, so a read reports all that is set on it, and not only what a template asks about. */
+export function hasNoTemplate({ stackId }: Target): boolean {
+  return stackId === "";
+}
+
+/** The resource exists, and no stack has made it. It may have no mark of an owner, and is known by its physical id. */
+export function isAdopted({ stackName, currentPlace, physicalId }: Target): boolean {
+  return physicalId !== undefined && stackName === NO_STACK && currentPlace?.stackName !== NO_STACK;
+}
+
 export function systemTags(target: Target): Tags {
   const { stackName, logicalId } = target.currentPlace ?? target;
   if (target.stackId === "") return target.physicalId === undefined ? { [REQUEST]: target.seed } : {};

@@ -5,12 +5,15 @@ import type { Location } from "../../../common/regions.js";
 import type { Change } from "../../backend/declaration.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 
 export const apiGateway = service("apigateway", () => import("@aws-sdk/client-api-gateway"), "APIGateway");
 
 /** The ARN of what is at this path of API Gateway's own API, in either version. */
 export const arnAt = ({ target }: { target: Location }, path: string): string =>
   `arn:${target.partition}:apigateway:${target.region}::${path}`;
+
+export const restApiIds = (api: APIGateway): Promise<string[]> => valuesOf(api, "getRestApis", "items", "id");
 
 export const memberOf = (property: string): string => property.replace(/^./, (first) => first.toLowerCase());
 

@@ -6,6 +6,7 @@ import { asMap, asText, objectsIn, textsIn } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { allItems, apiGateway, arnAt, listChanges, memberOf, replacing } from "./api.js";
 
 export const ApiKey = declare(apiGateway, {
@@ -15,6 +16,7 @@ export const ApiKey = declare(apiGateway, {
       .filter(({ name }) => name === resource.name)
       .map(({ id }) => id),
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "getApiKeys", "items", "id"),
   create: async ({ send, resource, tags }) => (await send("createApiKey", { name: resource.name, tags })).id,
   async update(change) {
     const { api, id: apiKey, properties, current } = change;
@@ -70,6 +72,8 @@ export const UsagePlan = declare(apiGateway, {
   read: ({ api, id }) => api.getUsagePlan({ usagePlanId: id }),
   find: async ({ api }) => (await allItems((position) => api.getUsagePlans({ position }))).map(({ id }) => id),
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "getUsagePlans", "items", "id"),
+  aliases: { UsagePlanName: ["name"] },
   create: async ({ send, resource, tags }) => (await send("createUsagePlan", { name: resource.name, tags })).id,
   update(change) {
     const { api, id, properties, current, resource } = change;
@@ -94,6 +98,13 @@ export const UsagePlan = declare(apiGateway, {
 
 export const UsagePlanKey = declare(apiGateway, {
   read: ({ send }) => send("getUsagePlanKey"),
+  discover: (api) =>
+    under(valuesOf(api, "getUsagePlans", "items", "id"), async (usagePlanId) =>
+      (await valuesOf(api, "getUsagePlanKeys", "items", "id", { usagePlanId })).map((KeyId) => ({
+        identifier: `${KeyId}:${usagePlanId}`,
+        properties: { KeyId, KeyType: "API_KEY", UsagePlanId: usagePlanId },
+      })),
+    ),
   create: ({ send }) => send("createUsagePlanKey"),
   delete: ({ send }) => send("deleteUsagePlanKey"),
 });

@@ -4,7 +4,18 @@ import { textsIn, valueAt } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
-import { addressTypeChange, allItems, apiGateway, arnAt, endpointTypeChange, listChanges, replacing } from "./api.js";
+import type { Discovered } from "../../live/discovery.js";
+import { every, idsUnder, under, valuesOf } from "../../live/listing.js";
+import {
+  addressTypeChange,
+  allItems,
+  apiGateway,
+  arnAt,
+  endpointTypeChange,
+  listChanges,
+  replacing,
+  restApiIds,
+} from "./api.js";
 import { DEFINED_PROPERTIES, settingChanges } from "./import-settings.js";
 import { importDefinition } from "./import.js";
 import { putMethod, putMethodParts } from "./methods.js";
@@ -55,6 +66,7 @@ export const RestApi = declare(apiGateway, {
   aliases: { ApiKeySourceType: ["apiKeySource"] },
   find: async ({ api }) => (await allItems((position) => api.getRestApis({ position }))).map(({ id }) => id),
   allowsDuplicates: true,
+  list: restApiIds,
   async create(context) {
     const definition = await definitionIn(context, context.properties);
     const given = { name: nameOf(context, definition), version: versionOf(context, definition), tags: context.tags };
@@ -116,6 +128,13 @@ export const Resource = declare(apiGateway, {
     (await allItems((position) => send("getResources", { position })))
       .filter(({ parentId, pathPart }) => parentId === text("ParentId") && pathPart === text("PathPart"))
       .map(({ id }) => id),
+  // The root comes with its API.
+  list: (api) =>
+    idsUnder(restApiIds(api), async (restApiId) =>
+      (await every(api, "getResources", "items", { restApiId })).flatMap(({ id = "", parentId }) =>
+        parentId ? id : [],
+      ),
+    ),
   create: async ({ send }) => (await send("createResource")).id,
   delete: ({ send, id }) => send("deleteResource", { resourceId: id }),
 });
@@ -132,6 +151,12 @@ export const Method = declare(apiGateway, {
       },
     MethodResponses: ({ current }) => Object.values(current.methodResponses ?? {}),
   },
+  list: (api) =>
+    idsUnder(restApiIds(api), async (restApiId) =>
+      (await every(api, "getResources", "items", { restApiId, embed: ["methods"] })).flatMap(
+        ({ id = "", resourceMethods = {} }) => Object.keys(resourceMethods).map((method) => `${id}|${method}`),
+      ),
+    ),
   create: (context) => putMethod(context, context.properties),
   async configure(change) {
     if (change.changed("Integration", "MethodResponses")) await putMethodParts(change, change.properties);
@@ -161,6 +186,8 @@ export const Authorizer = declare(apiGateway, {
     (await allItems((position) => send("getAuthorizers", { position })))
       .filter(({ name }) => name === text("Name"))
       .map(({ id }) => id),
+  list: (api) =>
+    idsUnder(restApiIds(api), (restApiId) => valuesOf(api, "getAuthorizers", "items", "id", { restApiId })),
   create: async ({ send }) => (await send("createAuthorizer")).id,
   update(change) {
     const { send, id, current, properties } = change;
@@ -184,6 +211,16 @@ export const GatewayResponse = declare(apiGateway, {
     const response = await send("getGatewayResponse");
     return response.defaultResponse ? undefined : response;
   },
+  discover: (api) =>
+    under(restApiIds(api), async (restApiId) =>
+      (await every(api, "getGatewayResponses", "items", { restApiId }))
+        .filter(({ defaultResponse }) => !defaultResponse)
+        .map(({ responseType = "" }): Discovered => ({
+          identifier: `${restApiId}:${responseType}`,
+          properties: { RestApiId: restApiId, ResponseType: responseType },
+          isSameAs: ({ properties }) => properties.RestApiId === restApiId && properties.ResponseType === responseType,
+        })),
+    ),
   create: ({ send }) => send("putGatewayResponse"),
   update: ({ send }) => send("putGatewayResponse"),
   updateResetsOmitted: true,

@@ -1,9 +1,19 @@
 // What describes a REST API's requests.
 import { declare } from "../../backend/provisioner.js";
-import { allItems, apiGateway, replacing } from "./api.js";
+import { idsUnder, valuesOf } from "../../live/listing.js";
+import { allItems, apiGateway, replacing, restApiIds } from "./api.js";
+
+/** Every API comes with these. */
+const BUILT_IN_MODELS = ["Empty", "Error"];
 
 export const Model = declare(apiGateway, {
   read: ({ send, id }) => send("getModel", { modelName: id }),
+  list: (api) =>
+    idsUnder(restApiIds(api), async (restApiId) =>
+      (await valuesOf(api, "getModels", "items", "name", { restApiId })).filter(
+        (name) => !BUILT_IN_MODELS.includes(name),
+      ),
+    ),
   create: ({ send, resource }) => send("createModel", { name: resource.name }),
   update: (change) =>
     change.send("updateModel", { modelName: change.id, ...replacing(change, ["Description", "Schema"]) }),
@@ -21,6 +31,8 @@ export const RequestValidator = declare(apiGateway, {
       .filter(({ name }) => name === resource.name)
       .map(({ id }) => id),
   allowsDuplicates: true,
+  list: (api) =>
+    idsUnder(restApiIds(api), (restApiId) => valuesOf(api, "getRequestValidators", "items", "id", { restApiId })),
   create: async ({ send, resource }) => (await send("createRequestValidator", { name: resource.name })).id,
   update: (change) =>
     change.send("updateRequestValidator", { requestValidatorId: change.id, ...replacing(change, Object.keys(CHECKS)) }),

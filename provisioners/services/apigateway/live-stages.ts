@@ -5,11 +5,22 @@ import type { ApiContext } from "../../backend/context.js";
 import type { Change, ContextWithId } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
+import type { Discovered } from "../../live/discovery.js";
 import { ignoring } from "../../live/errors.js";
+import { idsUnder, under, valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 import { readBack } from "../../live/read-back.js";
 import { afterLast } from "../../registry/rules.js";
-import { addressTypeChange, allItems, apiGateway, arnAt, endpointTypeChange, memberOf, replacing } from "./api.js";
+import {
+  addressTypeChange,
+  allItems,
+  apiGateway,
+  arnAt,
+  endpointTypeChange,
+  memberOf,
+  replacing,
+  restApiIds,
+} from "./api.js";
 import { DEPLOYMENT_CANARY, endCanary, startCanary } from "./canary.js";
 import { creationSettings, describedSettings, stageSettings } from "./stage-settings.js";
 
@@ -32,6 +43,12 @@ export const Deployment = declare(apiGateway, {
     (await allItems((position) => send("getDeployments", { position }))).find((one) => one.id === id),
   find: async ({ send }) => (await allItems((position) => send("getDeployments", { position }))).map(({ id }) => id),
   allowsDuplicates: true,
+  list: (api) =>
+    idsUnder(
+      restApiIds(api),
+      (restApiId) => valuesOf(api, "getDeployments", "items", "id", { restApiId }),
+      "child first",
+    ),
   create: async ({ send }) =>
     (await send("createDeployment", { stageName: undefined, stageDescription: undefined })).id,
   async update(change) {
@@ -80,6 +97,8 @@ export const Stage = declare(apiGateway, {
     }));
     return readBack(target, { methodSettings: settings });
   },
+  list: (api) =>
+    idsUnder(restApiIds(api), (restApiId) => valuesOf(api, "getStages", "item", "stageName", { restApiId })),
   create: ({ send, resource }) => send("createStage", { stageName: resource.ref }, CANARY),
   update: (change) =>
     change.send("updateStage", { stageName: change.id, ...replacing(change, ["DeploymentId", "Description"]) }),
@@ -128,6 +147,7 @@ function truststoreChanges({ text, changed }: Change<APIGateway, unknown>): Patc
 
 export const DomainName = declare(apiGateway, {
   read: ({ api, id }) => api.getDomainName({ domainName: id }),
+  list: (api) => valuesOf(api, "getDomainNames", "items", "domainName"),
   create: ({ send, tags }) => send("createDomainName", { tags }),
   async update(change) {
     const patchOperations = [
@@ -164,6 +184,19 @@ const mappingOf = ({ text }: ApiContext<APIGateway>): { domainName: string | und
 export const BasePathMapping = declare(apiGateway, {
   // moto fails, instead of answering not found, for a domain that never had a mapping.
   read: (context) => ignoring(["BackendFailure"], context.api.getBasePathMapping(mappingOf(context))),
+  discover: (api) =>
+    under(valuesOf(api, "getDomainNames", "items", "domainName"), async (domainName) => {
+      const paths = await ignoring(
+        ["BackendFailure"],
+        valuesOf(api, "getBasePathMappings", "items", "basePath", { domainName }),
+      );
+      return (paths ?? []).map((path): Discovered => ({
+        identifier: `${domainName}|${path}`,
+        properties: { DomainName: domainName, BasePath: path },
+        isSameAs: ({ properties }) =>
+          properties.DomainName === domainName && (textAt(properties, "BasePath") || "(none)") === path,
+      }));
+    }),
   create: ({ send }) => send("createBasePathMapping"),
   recreateOn: "any change",
   delete: (context) => context.api.deleteBasePathMapping(mappingOf(context)),

@@ -3,8 +3,11 @@ import { allPages } from "../../../common/pages.js";
 import type { ApiContext } from "../../backend/context.js";
 import { service } from "../../backend/service.js";
 import { hasBackend, hasOwnBackend } from "../../live/connection.js";
+import { valuesOf } from "../../live/listing.js";
 
 export const apiGatewayV2 = service("apigateway", () => import("@aws-sdk/client-apigatewayv2"), "ApiGatewayV2");
+
+export const apiIds = (api: ApiGatewayV2): Promise<string[]> => valuesOf(api, "getApis", "Items", "ApiId");
 
 export function allItems<Item>(
   read: (NextToken?: string) => Promise<{ Items?: Item[]; NextToken?: string }>,

@@ -2,8 +2,9 @@
 import { mapValues } from "../../../common/records.js";
 import { asMap, asText } from "../../../common/values.js";
 import { declare } from "../../backend/provisioner.js";
+import { idsUnder, valuesOf } from "../../live/listing.js";
 import { arnAt } from "../apigateway/api.js";
-import { allItems, apiGatewayV2, isExternal, needsOwnBackend } from "./api.js";
+import { allItems, apiGatewayV2, apiIds, isExternal, needsOwnBackend } from "./api.js";
 
 export const Deployment = declare(apiGatewayV2, {
   read: ({ send, id }) => send("getDeployment", { DeploymentId: id }),
@@ -11,6 +12,7 @@ export const Deployment = declare(apiGatewayV2, {
     (await allItems((NextToken) => send("getDeployments", { NextToken }))).map(({ DeploymentId }) => DeploymentId),
   allowsDuplicates: true,
   unavailable: needsOwnBackend("a stage serves the API's current routes"),
+  list: (api) => idsUnder(apiIds(api), (ApiId) => valuesOf(api, "getDeployments", "Items", "DeploymentId", { ApiId })),
   create: async ({ send }) => (await send("createDeployment")).DeploymentId,
   async update({ api, send, id: DeploymentId, text, changed }) {
     await send("updateDeployment", { DeploymentId });
@@ -26,6 +28,7 @@ export const Deployment = declare(apiGatewayV2, {
 
 export const Stage = declare(apiGatewayV2, {
   read: ({ send }) => send("getStage"),
+  list: (api) => idsUnder(apiIds(api), (ApiId) => valuesOf(api, "getStages", "Items", "StageName", { ApiId })),
   create: ({ send, tags }) => send("createStage", { Tags: tags }),
   async update(change) {
     const { send, properties, previous, tags } = change;

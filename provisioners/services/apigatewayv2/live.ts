@@ -7,10 +7,11 @@ import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { without } from "../../backend/values.js";
 import { ignoring } from "../../live/errors.js";
+import { idsUnder, valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 import { arnAt } from "../apigateway/api.js";
 import { definitionNote, integrationNote, issuerNote, REACH } from "../apigateway/notes.js";
-import { allItems, apiGatewayV2 } from "./api.js";
+import { allItems, apiGatewayV2, apiIds } from "./api.js";
 import { httpDefinitionIn, importRoutes, routesOf } from "./import.js";
 import { IntegrationResponse, Model, RouteResponse } from "./live-responses.js";
 import { Deployment, Stage } from "./live-stages.js";
@@ -41,6 +42,7 @@ const Api = declare(apiGatewayV2, {
   read: ({ api, id }) => api.getApi({ ApiId: id }),
   find: async ({ api }) => (await allItems((NextToken) => api.getApis({ NextToken }))).map(({ ApiId }) => ApiId),
   allowsDuplicates: true,
+  list: apiIds,
   create: async (context) => (await context.send("createApi", {}, await settingsOf(context))).ApiId,
   async update(change) {
     const { api, send, id: ApiId, current } = change;
@@ -91,6 +93,7 @@ const Route = declare(apiGatewayV2, {
     (await routesOf(api, text("ApiId")))
       .filter(({ RouteKey }) => RouteKey === text("RouteKey"))
       .map(({ RouteId }) => RouteId),
+  list: (api) => idsUnder(apiIds(api), (ApiId) => valuesOf(api, "getRoutes", "Items", "RouteId", { ApiId })),
   create: async ({ send }) => (await send("createRoute")).RouteId,
   update: ({ send, id }) => send("updateRoute", { RouteId: id }),
   delete: ({ send, id }) => send("deleteRoute", { RouteId: id }),
@@ -137,6 +140,8 @@ const Integration = declare(apiGatewayV2, {
   find: async ({ send }) =>
     (await allItems((NextToken) => send("getIntegrations", { NextToken }))).map(({ IntegrationId }) => IntegrationId),
   allowsDuplicates: true,
+  list: (api) =>
+    idsUnder(apiIds(api), (ApiId) => valuesOf(api, "getIntegrations", "Items", "IntegrationId", { ApiId })),
   create: async (context) => (await context.send("createIntegration", responseMappings(context))).IntegrationId,
   update: (change) => change.send("updateIntegration", { IntegrationId: change.id, ...responseMappings(change) }),
   delete: ({ send, id }) => send("deleteIntegration", { IntegrationId: id }),
@@ -169,6 +174,12 @@ const Authorizer = declare(apiGatewayV2, {
     const listed = await ignoring(["BackendFailure"], send("getAuthorizers"));
     return listed?.Items?.filter(({ Name }) => Name === text("Name")).map(({ AuthorizerId }) => AuthorizerId) ?? [];
   },
+  list: (api) =>
+    idsUnder(
+      apiIds(api),
+      (ApiId) => valuesOf(api, "getAuthorizers", "Items", "AuthorizerId", { ApiId }),
+      "child first",
+    ),
   create: async ({ send }) => (await send("createAuthorizer")).AuthorizerId,
   update: ({ send, id }) => send("updateAuthorizer", { AuthorizerId: id }),
   delete: ({ send, id }) => send("deleteAuthorizer", { AuthorizerId: id }),
@@ -189,6 +200,7 @@ const Authorizer = declare(apiGatewayV2, {
 
 const DomainName = declare(apiGatewayV2, {
   read: ({ send }) => send("getDomainName"),
+  list: (api) => valuesOf(api, "getDomainNames", "Items", "DomainName"),
   create: ({ send, tags }) => send("createDomainName", { Tags: tags }),
   async update({ send, changed }) {
     if (changed("DomainNameConfigurations", "MutualTlsAuthentication", "RoutingMode")) await send("updateDomainName");
@@ -212,6 +224,12 @@ const ApiMapping = declare(apiGatewayV2, {
     (await send("getApiMappings")).Items?.filter(
       ({ ApiMappingKey = "" }) => ApiMappingKey === (text("ApiMappingKey") ?? ""),
     ).map((one) => one.ApiMappingId) ?? [],
+  list: (api) =>
+    idsUnder(
+      valuesOf(api, "getDomainNames", "Items", "DomainName"),
+      (DomainName) => valuesOf(api, "getApiMappings", "Items", "ApiMappingId", { DomainName }),
+      "child first",
+    ),
   create: async ({ send, text }) =>
     (await send("createApiMapping", { ApiMappingKey: text("ApiMappingKey") ?? "" })).ApiMappingId,
   recreateOn: "any change",
@@ -224,6 +242,7 @@ const VpcLink = declare(apiGatewayV2, {
   read: ({ api, id }) => api.getVpcLink({ VpcLinkId: id }),
   find: async ({ api }) => (await api.getVpcLinks({})).Items?.map(({ VpcLinkId }) => VpcLinkId) ?? [],
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "getVpcLinks", "Items", "VpcLinkId"),
   create: async ({ send }) => (await send("createVpcLink")).VpcLinkId,
   update: ({ send, id }) => send("updateVpcLink", { VpcLinkId: id }),
   delete: ({ api, id }) => api.deleteVpcLink({ VpcLinkId: id }),

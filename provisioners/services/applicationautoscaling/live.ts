@@ -1,10 +1,16 @@
-import type { ApplicationAutoScaling, ScalingPolicy as Policy } from "@aws-sdk/client-application-auto-scaling";
+import type {
+  ApplicationAutoScaling,
+  ScalingPolicy as Policy,
+  ServiceNamespace,
+} from "@aws-sdk/client-application-auto-scaling";
 import { asText, objectsIn } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only, reconcile } from "../../backend/values.js";
+import type { Discovered } from "../../live/discovery.js";
+import { every, under } from "../../live/listing.js";
 
 export const scaling = service(
   "application-autoscaling",
@@ -14,10 +20,35 @@ export const scaling = service(
 
 const ADDRESS = ["ResourceId", "ScalableDimension", "ServiceNamespace"];
 
+/** Each list call is for one of these. */
+const NAMESPACES: ServiceNamespace[] = [
+  "appstream",
+  "cassandra",
+  "comprehend",
+  "custom-resource",
+  "dynamodb",
+  "ec2",
+  "ecs",
+  "elasticache",
+  "elasticmapreduce",
+  "kafka",
+  "lambda",
+  "neptune",
+  "rds",
+  "sagemaker",
+  "workspaces",
+];
+
 const ScalableTarget = declare(scaling, {
   read: async ({ send }) =>
     (await send("describeScalableTargets", {}, { rename: { ResourceIds: "ResourceId" } })).ScalableTargets?.[0],
   reads: { ScheduledActions: async ({ send }) => (await send("describeScheduledActions")).ScheduledActions },
+  list: (api) =>
+    under(NAMESPACES, async (ServiceNamespace) =>
+      (await every(api, "describeScalableTargets", "ScalableTargets", { ServiceNamespace })).map(
+        ({ ResourceId, ScalableDimension }) => [ResourceId, ScalableDimension, ServiceNamespace].join("|"),
+      ),
+    ),
   create: ({ send }) => send("registerScalableTarget"),
   update: ({ send }) => send("registerScalableTarget"),
   configure({ send, properties, previous }) {
@@ -63,6 +94,17 @@ const ScalingPolicy = declare(scaling, {
   },
   read: async (context) => (await policiesNamed(context))[0],
   find: async (context) => (await policiesNamed(context)).map(({ PolicyARN }) => PolicyARN),
+  discover: (api) =>
+    under(NAMESPACES, async (ServiceNamespace) =>
+      (await every(api, "describeScalingPolicies", "ScalingPolicies", { ServiceNamespace })).map(
+        ({ PolicyARN, PolicyName, ResourceId, ScalableDimension }): Discovered => ({
+          identifier: [PolicyARN, ScalableDimension].join("|"),
+          physicalId: PolicyARN,
+          properties: { PolicyName, ResourceId, ScalableDimension, ServiceNamespace },
+          isSameAs: ({ physicalId }) => physicalId === PolicyARN,
+        }),
+      ),
+    ),
   create: async ({ send }) => (await send("putScalingPolicy")).PolicyARN,
   update: ({ send }) => send("putScalingPolicy"),
   updateResetsOmitted: true,

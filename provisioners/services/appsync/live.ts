@@ -2,9 +2,11 @@ import type { AppSync, GraphqlApi } from "@aws-sdk/client-appsync";
 import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { ignoring } from "../../live/errors.js";
+import { idsUnder, valuesOf } from "../../live/listing.js";
+import { hasNoTemplate } from "../../live/ownership.js";
 import { afterLast } from "../../registry/rules.js";
 import { resolverTypes } from "./resolvers.js";
-import { appSync, textInS3 } from "./service.js";
+import { apiIds, appSync, textInS3 } from "./service.js";
 
 function apiNote(api: GraphqlApi): string | undefined {
   if (api.apiType === "MERGED") return "Its source APIs are not merged, so it answers no queries.";
@@ -20,6 +22,11 @@ const GraphQLApi = declare(appSync, {
     (await api.listGraphqlApis({})).graphqlApis?.filter(({ name }) => name === text("Name")).map(({ arn }) => arn) ??
     [],
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "listGraphqlApis", "graphqlApis", "arn"),
+  reads: {
+    EnvironmentVariables: async ({ api, current: { apiId } }) =>
+      (await api.getGraphqlApiEnvironmentVariables({ apiId })).environmentVariables,
+  },
   create: async ({ send }) => (await send("createGraphqlApi")).graphqlApi?.arn,
   update: ({ send, current }) => send("updateGraphqlApi", { apiId: current.apiId }),
   updateResetsOmitted: true,
@@ -56,6 +63,15 @@ const GraphQLSchema = declare(appSync, {
     (await ignoring(["BackendFailure"], send("getSchemaCreationStatus")))?.status ?? "NOT_APPLICABLE",
   isInEffect: (status) => status === "SUCCESS",
   find: () => Promise.resolve([]),
+  discover: async (api) =>
+    (await apiIds(api)).map((ApiId) => ({ identifier: `${ApiId}GraphQLSchema`, properties: { ApiId } })),
+  reads: {
+    // The service rewrites a definition, so it cannot be compared with a template's.
+    async Definition({ api, text, target }) {
+      if (!hasNoTemplate(target)) return undefined;
+      return (await api.getIntrospectionSchema({ apiId: text("ApiId"), format: "SDL" })).schema?.transformToString();
+    },
+  },
   create: putSchema,
   update: putSchema,
   applies: ["Definition", "DefinitionS3Location"],
@@ -71,6 +87,7 @@ const ApiKey = declare(appSync, {
   idOf: (found) => keyArn(found, found.current.id),
   find: async (context) => (await context.send("listApiKeys")).apiKeys?.map(({ id }) => keyArn(context, id)) ?? [],
   allowsDuplicates: true,
+  list: (api) => idsUnder(apiIds(api), (apiId) => valuesOf(api, "listApiKeys", "apiKeys", "id", { apiId })),
   create: async (context) => keyArn(context, (await context.send("createApiKey")).apiKey?.id),
   update: ({ send, current }) => send("updateApiKey", { id: current.id }),
   delete: ({ send, current }) => send("deleteApiKey", { id: current.id }),

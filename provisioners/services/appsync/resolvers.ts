@@ -6,13 +6,16 @@ import { outboundProblem } from "../../../crds/outbound-hosts.js";
 import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { Outage } from "../../live/errors.js";
-import { appSync, textInS3 } from "./service.js";
+import { under, valuesOf } from "../../live/listing.js";
+import { apiIds, appSync, textInS3 } from "./service.js";
 
 /** `arn:…:apis/<api>/<kind>/<name>`, and for a resolver `…/resolvers/<field>`. */
 function partsOf(arn: string): { apiId: string; name: string; fieldName: string } {
   const [, apiId = "", , name = "", , fieldName = ""] = arn.split("/");
   return { apiId, name, fieldName };
 }
+
+const API_ID = { ApiId: ({ id }: { id: string }) => partsOf(id).apiId };
 
 const SERVED = ["NONE", "AMAZON_DYNAMODB", "AWS_LAMBDA", "AMAZON_EVENTBRIDGE", "HTTP"];
 
@@ -29,6 +32,9 @@ function sourceNote({ connection }: ApiContext<AppSync>, source: Source): string
 
 const DataSource = declare(appSync, {
   read: async ({ api, id }) => (await api.getDataSource(partsOf(id))).dataSource,
+  list: (api) =>
+    under(apiIds(api), (apiId) => valuesOf(api, "listDataSources", "dataSources", "dataSourceArn", { apiId })),
+  reads: API_ID,
   create: ({ send }) => send("createDataSource"),
   update: ({ send }) => send("updateDataSource"),
   updateResetsOmitted: true,
@@ -74,6 +80,8 @@ const FunctionConfiguration = declare(appSync, {
     return all.filter(({ name }) => name === text("Name")).map(({ functionArn }) => functionArn);
   },
   allowsDuplicates: true,
+  list: (api) => under(apiIds(api), (apiId) => valuesOf(api, "listFunctions", "functions", "functionArn", { apiId })),
+  reads: API_ID,
   create: async (context) =>
     (await context.send("createFunction", await textsInS3(context))).functionConfiguration?.functionArn,
   update: async (change) =>
@@ -104,6 +112,13 @@ function afterSchema(context: ApiContext<AppSync>): Promise<Record<string, strin
 
 const Resolver = declare(appSync, {
   read: async ({ api, id }) => (await api.getResolver(fieldOf(id))).resolver,
+  list: (api) =>
+    under(apiIds(api), (apiId) =>
+      under(valuesOf(api, "listTypes", "types", "name", { apiId, format: "SDL" }), (typeName) =>
+        valuesOf(api, "listResolvers", "resolvers", "resolverArn", { apiId, typeName }),
+      ),
+    ),
+  reads: API_ID,
   create: async (context) => context.send("createResolver", await afterSchema(context)),
   update: async (change) => change.send("updateResolver", await afterSchema(change)),
   updateResetsOmitted: true,

@@ -12,7 +12,9 @@ import type { Change, ContextWithId } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile, without } from "../../backend/values.js";
+import type { Discovered } from "../../live/discovery.js";
 import { refused } from "../../live/errors.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import { afterLast } from "../../registry/rules.js";
 
 const autoScaling = service("autoscaling", () => import("@aws-sdk/client-auto-scaling"), "AutoScaling");
@@ -21,6 +23,7 @@ const LaunchConfiguration = declare(autoScaling, {
   read: async ({ api, id }) =>
     (await api.describeLaunchConfigurations({ LaunchConfigurationNames: [id] })).LaunchConfigurations?.[0],
   aliases: { InstanceMonitoring: ["InstanceMonitoring.Enabled"] },
+  list: (api) => valuesOf(api, "describeLaunchConfigurations", "LaunchConfigurations", "LaunchConfigurationName"),
   create: ({ send, resource, properties }) =>
     send("createLaunchConfiguration", {
       LaunchConfigurationName: resource.name,
@@ -146,6 +149,9 @@ function groupTags({ id, target }: ContextWithId<AutoScaling>, keys: string[]): 
   });
 }
 
+const groupNames = (api: AutoScaling): Promise<string[]> =>
+  valuesOf(api, "describeAutoScalingGroups", "AutoScalingGroups", "AutoScalingGroupName");
+
 const AutoScalingGroup = declare(autoScaling, {
   read: async ({ api, id }) =>
     (await api.describeAutoScalingGroups({ AutoScalingGroupNames: [id] })).AutoScalingGroups?.[0],
@@ -155,6 +161,15 @@ const AutoScalingGroup = declare(autoScaling, {
       : undefined,
   aliases: { Cooldown: ["DefaultCooldown"] },
   reads: {
+    async NotificationConfigurations({ api, id }) {
+      const all = await every(api, "describeNotificationConfigurations", "NotificationConfigurations", {
+        AutoScalingGroupNames: [id],
+      });
+      return [...new Set(all.map(({ TopicARN }) => TopicARN))].map((TopicARN) => ({
+        TopicARN,
+        NotificationTypes: all.filter((one) => one.TopicARN === TopicARN).map((one) => one.NotificationType),
+      }));
+    },
     LifecycleHookSpecificationList: async ({ api, id, properties }) => {
       // The others may be resources of their own.
       const names = objectsIn(properties.LifecycleHookSpecificationList).map((one) => one.LifecycleHookName);
@@ -168,6 +183,7 @@ const AutoScalingGroup = declare(autoScaling, {
       })),
     VPCZoneIdentifier: ({ current }) => current.VPCZoneIdentifier?.split(","),
   },
+  list: groupNames,
   create: (context) =>
     context.send("createAutoScalingGroup", { AutoScalingGroupName: context.resource.name }, groupSettings(context)),
   async update(change) {
@@ -223,6 +239,21 @@ const AutoScalingGroup = declare(autoScaling, {
 const LifecycleHook = declare(autoScaling, {
   read: async ({ send, id }) =>
     (await send("describeLifecycleHooks", { LifecycleHookNames: [id] })).LifecycleHooks?.[0],
+  discover: (api) =>
+    under(groupNames(api), async (AutoScalingGroupName) =>
+      (
+        await valuesOf(api, "describeLifecycleHooks", "LifecycleHooks", "LifecycleHookName", { AutoScalingGroupName })
+      ).map((LifecycleHookName): Discovered => ({
+        identifier: `${AutoScalingGroupName}|${LifecycleHookName}`,
+        physicalId: LifecycleHookName,
+        properties: { AutoScalingGroupName, LifecycleHookName },
+        isPartOf: ({ physicalId, properties }) =>
+          physicalId === AutoScalingGroupName &&
+          objectsIn(properties.LifecycleHookSpecificationList).some(
+            (one) => one.LifecycleHookName === LifecycleHookName,
+          ),
+      })),
+    ),
   create: ({ send, resource }) => send("putLifecycleHook", { LifecycleHookName: resource.name }),
   update: ({ send, id }) => send("putLifecycleHook", { LifecycleHookName: id }),
   updateResetsOmitted: true,
@@ -240,6 +271,11 @@ async function policyOf(
 const ScalingPolicy = declare(autoScaling, {
   read: (context) => policyOf(context, afterLast("/", context.id)),
   find: async (context) => [(await policyOf(context))?.PolicyARN],
+  discover: async (api) =>
+    (await every(api, "describePolicies", "ScalingPolicies")).map(({ PolicyARN = "", AutoScalingGroupName }) => ({
+      identifier: PolicyARN,
+      properties: { AutoScalingGroupName },
+    })),
   async create(context) {
     await context.send("putScalingPolicy", { PolicyName: context.resource.name });
     // The ARN in moto's answer is not the one that it lists.

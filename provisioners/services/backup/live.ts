@@ -1,5 +1,6 @@
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { valuesOf } from "../../live/listing.js";
 
 const backup = service("backup", () => import("@aws-sdk/client-backup"), "Backup");
 
@@ -8,9 +9,12 @@ const SETTINGS = ["AccessPolicy", "LockConfiguration", "Notifications"] as const
 const BackupVault = declare(backup, {
   read: ({ api, id }) => api.describeBackupVault({ BackupVaultName: id }),
   reads: {
+    AccessPolicy: async ({ api, id }) => (await api.getBackupVaultAccessPolicy({ BackupVaultName: id })).Policy,
+    Notifications: ({ api, id }) => api.getBackupVaultNotifications({ BackupVaultName: id }),
     BackupVaultTags: async ({ api, current }) => (await api.listTags({ ResourceArn: current.BackupVaultArn })).Tags,
     LockConfiguration: ({ current }) => current,
   },
+  list: (api) => valuesOf(api, "listBackupVaults", "BackupVaultList", "BackupVaultName"),
   create: ({ send }) => send("createBackupVault"),
   async configure({ send, ifSupported, id: BackupVaultName, properties, changed }) {
     for (const setting of SETTINGS.filter((name) => changed(name))) {

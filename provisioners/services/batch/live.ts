@@ -3,6 +3,7 @@ import { isTrue, textAt } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { valuesOf } from "../../live/listing.js";
 
 const batch = service("batch", () => import("@aws-sdk/client-batch"), "Batch");
 
@@ -15,6 +16,7 @@ const stateOf = ({ text }: ApiContext<Batch>): "DISABLED" | "ENABLED" =>
 const ComputeEnvironment = declare(batch, {
   read: async ({ api, resource }) =>
     (await api.describeComputeEnvironments({ computeEnvironments: [resource.name] })).computeEnvironments?.[0],
+  list: (api) => valuesOf(api, "describeComputeEnvironments", "computeEnvironments", "computeEnvironmentArn"),
   create: (context) =>
     context.send("createComputeEnvironment", {
       computeEnvironmentName: context.resource.name,
@@ -44,6 +46,7 @@ const JobQueue = declare(batch, {
   read: async ({ api, resource }) => (await api.describeJobQueues({ jobQueues: [resource.name] })).jobQueues?.[0],
   unavailable: ({ properties }) =>
     properties.ServiceEnvironmentOrder ? "The backend has no service environments." : undefined,
+  list: (api) => valuesOf(api, "describeJobQueues", "jobQueues", "jobQueueArn"),
   create: (context) => context.send("createJobQueue", { jobQueueName: context.resource.name, state: stateOf(context) }),
   update: (context) => context.send("updateJobQueue", { jobQueue: context.id, state: stateOf(context) }),
   delete: ({ api, id }) => api.deleteJobQueue({ jobQueue: id }),
@@ -74,6 +77,7 @@ const JobDefinition = declare(batch, {
   translate: (properties) => ({ ...properties, Type: textAt(properties, "Type")?.toLowerCase() ?? null }),
   unavailable: ({ properties }) =>
     properties.EcsProperties ? "The backend cannot hold a job definition with `EcsProperties`." : undefined,
+  list: (api) => valuesOf(api, "describeJobDefinitions", "jobDefinitions", "jobDefinitionName", { status: "ACTIVE" }),
   create: async ({ send, resource }) =>
     (await send("registerJobDefinition", { jobDefinitionName: resource.name })).jobDefinitionArn,
   // As on AWS, each update is a new revision.

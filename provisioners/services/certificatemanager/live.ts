@@ -1,6 +1,7 @@
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 
 const acm = service("acm", () => import("@aws-sdk/client-acm"), "ACM");
@@ -14,6 +15,8 @@ const Certificate = declare(acm, {
       ({ DomainName }) => DomainName === text("DomainName"),
     ).map((one) => one.CertificateArn) ?? [],
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "listCertificates", "CertificateSummaryList", "CertificateArn"),
+  aliases: { [LOGGING]: [`Options.${LOGGING}`], ValidationMethod: ["DomainValidationOptions.0.ValidationMethod"] },
   create: async ({ send }) =>
     (
       await send(

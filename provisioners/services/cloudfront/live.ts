@@ -1,6 +1,7 @@
 import type { CloudFront } from "@aws-sdk/client-cloudfront";
 import { sameValue } from "../../../common/equality.js";
 import { isJsonObject, type Json, type JsonObject } from "../../../common/json.js";
+import { allPages } from "../../../common/pages.js";
 import { mapValues, own } from "../../../common/records.js";
 import { asMap } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
@@ -56,12 +57,23 @@ function configOf({ properties, resource }: ApiContext<CloudFront>): { from: Jso
   return { from: { DistributionConfig } };
 }
 
+/** CloudFront has a listing's items and its marker one level down. */
+function idsIn(
+  read: (Marker?: string) => Promise<{ Items?: { Id?: string }[]; NextMarker?: string } | undefined>,
+): Promise<(string | undefined)[]> {
+  return allPages(async (Marker) => {
+    const page = await read(Marker);
+    return [page?.Items?.map(({ Id }) => Id), page?.NextMarker];
+  });
+}
+
 const Distribution = declare(cloudFront, {
   read: ({ api, id }) => api.getDistribution({ Id: id }),
   find: async ({ api }) => (await api.listDistributions({})).DistributionList?.Items?.map(({ Id }) => Id) ?? [],
   allowsDuplicates: true,
   aliases: mapValues(API_NAMES, (name) => [name]),
   reads: { DistributionConfig: ({ current }) => uncounted((current.Distribution?.DistributionConfig ?? null) as Json) },
+  list: (api) => idsIn(async (Marker) => (await api.listDistributions({ Marker })).DistributionList),
   create: async (context) => (await context.send("createDistribution", {}, configOf(context))).Distribution?.Id,
   update: (change) =>
     change.send("updateDistribution", { Id: change.id, IfMatch: change.current.ETag }, configOf(change)),
@@ -91,6 +103,7 @@ const OriginAccessControl = declare(cloudFront, {
       ({ Name }) => Name === text("OriginAccessControlConfig.Name"),
     ).map(({ Id }) => Id) ?? [],
   aliases: { OriginAccessControlConfig: ["OriginAccessControl.OriginAccessControlConfig"] },
+  list: (api) => idsIn(async (Marker) => (await api.listOriginAccessControls({ Marker })).OriginAccessControlList),
   create: async ({ send }) => (await send("createOriginAccessControl")).OriginAccessControl?.Id,
   update: ({ send, id, current }) => send("updateOriginAccessControl", { Id: id, IfMatch: current.ETag }),
   delete: ({ api, id, current }) => api.deleteOriginAccessControl({ Id: id, IfMatch: current.ETag }),
@@ -109,9 +122,10 @@ const PublicKey = declare(cloudFront, {
     // The key cannot change, and comes back with a final newline.
     PublicKeyConfig: ({ current, text }) => ({
       ...current.PublicKey?.PublicKeyConfig,
-      EncodedKey: text("PublicKeyConfig.EncodedKey"),
+      EncodedKey: text("PublicKeyConfig.EncodedKey") ?? current.PublicKey?.PublicKeyConfig?.EncodedKey,
     }),
   },
+  list: (api) => idsIn(async (Marker) => (await api.listPublicKeys({ Marker })).PublicKeyList),
   create: async ({ send }) => (await send("createPublicKey")).PublicKey?.Id,
   async configure({ send, id, current, text }) {
     const { Name, Comment = "", EncodedKey = "" } = current.PublicKey?.PublicKeyConfig ?? {};

@@ -4,6 +4,7 @@ import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 
 const cloudTrail = service("cloudtrail", () => import("@aws-sdk/client-cloudtrail"), "CloudTrail");
@@ -20,6 +21,7 @@ const ALL_MANAGEMENT_EVENTS = [{ ReadWriteType: "All", IncludeManagementEvents: 
 const Trail = declare(cloudTrail, {
   read: async ({ api, id }) => (await api.getTrail({ Name: id })).Trail,
   reads: {
+    InsightSelectors: async ({ api, id }) => (await api.getInsightSelectors({ TrailName: id })).InsightSelectors,
     [AGGREGATIONS]: async ({ api, id }) => (await api.getEventConfiguration({ TrailName: id }))[AGGREGATIONS],
     AdvancedEventSelectors: async ({ api, id }) =>
       (await api.getEventSelectors({ TrailName: id })).AdvancedEventSelectors,
@@ -27,6 +29,7 @@ const Trail = declare(cloudTrail, {
     IsLogging: async ({ api, id }) => (await api.getTrailStatus({ Name: id })).IsLogging,
   },
   aliases: { EnableLogFileValidation: ["LogFileValidationEnabled"] },
+  list: (api) => valuesOf(api, "describeTrails", "trailList", "Name", { includeShadowTrails: false }),
   create: (context) => context.send("createTrail", { Name: context.resource.name, ...topicOf(context) }),
   update: (change) => change.send("updateTrail", { Name: change.id, ...topicOf(change) }),
   async configure({ api, send, ifSupported, id, properties, text, changed }) {

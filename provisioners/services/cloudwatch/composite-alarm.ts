@@ -2,6 +2,7 @@ import type { CloudWatch } from "@aws-sdk/client-cloudwatch";
 import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { refused } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { afterLast } from "../../registry/rules.js";
 import { alarmNote } from "./alarm-note.js";
 import { alarmTags, cloudWatch } from "./api.js";
@@ -42,6 +43,7 @@ async function put(context: ApiContext<CloudWatch>): Promise<void> {
 export const CompositeAlarm = declare(cloudWatch, {
   read: async ({ api, id }) =>
     (await api.describeAlarms({ AlarmNames: [id], AlarmTypes: ["CompositeAlarm"] })).CompositeAlarms?.[0],
+  list: (api) => valuesOf(api, "describeAlarms", "CompositeAlarms", "AlarmName", { AlarmTypes: ["CompositeAlarm"] }),
   create: put,
   update: put,
   delete: ({ api, id }) => api.deleteAlarms({ AlarmNames: [id] }),

@@ -4,6 +4,7 @@ import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { hasOwnBackend } from "../../live/connection.js";
 import { ignoring } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { alarmNote } from "./alarm-note.js";
 import { alarmTags, cloudWatch } from "./api.js";
@@ -38,6 +39,7 @@ async function putAlarm({ send, markUnsupported, resource, text }: ApiContext<Cl
 
 const Alarm = declare<CloudWatch, MetricAlarm>(cloudWatch, {
   read: async ({ api, id }) => (await api.describeAlarms({ AlarmNames: [id] })).MetricAlarms?.[0],
+  list: (api) => valuesOf(api, "describeAlarms", "MetricAlarms", "AlarmName"),
   create: putAlarm,
   async update(change) {
     const { StateValue, StateReason, StateReasonData } = change.current;
@@ -61,6 +63,7 @@ const putDashboard = ({ send, resource }: ApiContext<CloudWatch>): Promise<unkno
 
 const Dashboard = declare(cloudWatch, {
   read: ({ api, id }) => api.getDashboard({ DashboardName: id }),
+  list: (api) => valuesOf(api, "listDashboards", "DashboardEntries", "DashboardName"),
   create: putDashboard,
   update: putDashboard,
   delete: ({ api, id }) => api.deleteDashboards({ DashboardNames: [id] }),

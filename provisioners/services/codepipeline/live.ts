@@ -5,6 +5,7 @@ import type { ApiContext, Mapping } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile, without } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 
 const codePipeline = service("codepipeline", () => import("@aws-sdk/client-codepipeline"), "CodePipeline");
 
@@ -32,6 +33,7 @@ const Pipeline = declare(codePipeline, {
     const { pipeline, metadata } = await api.getPipeline({ name: id });
     return { ...pipeline, metadata };
   },
+  list: (api) => valuesOf(api, "listPipelines", "pipelines", "name"),
   create: (context) => context.send("createPipeline", {}, pipelineOf(context)),
   update: (context) => context.send("updatePipeline", {}, pipelineOf(context)),
   updateResetsOmitted: true,

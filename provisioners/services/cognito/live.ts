@@ -8,6 +8,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only } from "../../backend/values.js";
 import { handlerError, refused } from "../../live/errors.js";
+import { idsUnder, valuesOf } from "../../live/listing.js";
 import { readBack } from "../../live/read-back.js";
 import { triggerNote } from "./trigger-note.js";
 
@@ -35,12 +36,13 @@ async function addAttributes({ send, id, properties, current }: PoolChange): Pro
     await send("addCustomAttributes", { UserPoolId: id }, { from: { CustomAttributes } });
 }
 
-/** The attributes that the template names. No update can remove another, such as one that a rollback has left. */
+/** The attributes that the template names, or else the custom ones. No update can remove another, such as one that a rollback has left. */
 function actualSchema({ properties, current }: Found<CognitoIdentityProvider, UserPoolType>): object[] {
   const written = objectsIn(properties.Schema).map(({ Name }) => Name);
+  const isCustom = (index: number): boolean => CUSTOM.test(current.SchemaAttributes?.[index]?.Name ?? "");
   return (current.SchemaAttributes ?? [])
     .map((attribute) => ({ ...attribute, Name: attribute.Name?.replace(CUSTOM, "") }))
-    .filter(({ Name }) => written.includes(Name));
+    .filter(({ Name }, index) => (properties.Schema ? written.includes(Name) : isCustom(index)));
 }
 
 const OF_ATTRIBUTES = [
@@ -89,6 +91,12 @@ function setMfa({ send, id, properties }: PoolChange): Promise<unknown> {
   return send("setUserPoolMfaConfig", { UserPoolId: id }, { from });
 }
 
+const poolIds = (api: CognitoIdentityProvider): Promise<string[]> =>
+  valuesOf(api, "listUserPools", "UserPools", "Id", { MaxResults: 60 });
+
+const groupsOf = (api: CognitoIdentityProvider, UserPoolId: string): Promise<string[]> =>
+  valuesOf(api, "listGroups", "Groups", "GroupName", { UserPoolId });
+
 const UserPool = declare(cognito, {
   read: async ({ api, id }) => (await api.describeUserPool({ UserPoolId: id })).UserPool,
   aliases: { UserPoolName: ["Name"] },
@@ -101,6 +109,7 @@ const UserPool = declare(cognito, {
     return pools.filter(({ Name }) => Name === resource.name).map(({ Id }) => Id);
   },
   allowsDuplicates: true,
+  list: poolIds,
   create: async ({ send, resource }) => (await send("createUserPool", { PoolName: resource.name })).UserPool?.Id,
   async update(change) {
     refuseFixedChanges(change);
@@ -133,6 +142,10 @@ const UserPoolClient = declare(cognito, {
     return clients.map(({ ClientId }) => ClientId);
   },
   allowsDuplicates: true,
+  list: (api) =>
+    idsUnder(poolIds(api), (UserPoolId) =>
+      valuesOf(api, "listUserPoolClients", "UserPoolClients", "ClientId", { UserPoolId, MaxResults: 60 }),
+    ),
   create: async ({ send, resource }) =>
     (await send("createUserPoolClient", { ClientName: resource.name })).UserPoolClient?.ClientId,
   update: ({ send, id, resource }) => send("updateUserPoolClient", { ClientId: id, ClientName: resource.name }),
@@ -161,6 +174,11 @@ const UserPoolDomain = declare(cognito, {
     const { DomainDescription: domain } = await api.describeUserPoolDomain({ Domain: id });
     return domain?.Domain ? domain : undefined;
   },
+  list: (api) =>
+    idsUnder(poolIds(api), async (UserPoolId) => {
+      const { UserPool: pool } = await api.describeUserPool({ UserPoolId });
+      return [pool?.Domain, pool?.CustomDomain].flatMap((domain) => domain ?? []);
+    }),
   create: ({ send }) => send("createUserPoolDomain"),
   update: ({ send }) => send("updateUserPoolDomain"),
   updateResetsOmitted: true,
@@ -174,6 +192,7 @@ const UserPoolDomain = declare(cognito, {
 
 const UserPoolGroup = declare(cognito, {
   read: async ({ send, id }) => (await send("getGroup", { GroupName: id })).Group,
+  list: (api) => idsUnder(poolIds(api), (pool) => groupsOf(api, pool)),
   create: ({ send, resource }) => send("createGroup", { GroupName: resource.name }),
   update: ({ send, id }) => send("updateGroup", { GroupName: id }),
   delete: ({ send, id }) => send("deleteGroup", { GroupName: id }),
@@ -184,6 +203,10 @@ const UserPoolGroup = declare(cognito, {
 
 const UserPoolResourceServer = declare(cognito, {
   read: async ({ send, id }) => (await send("describeResourceServer", { Identifier: id })).ResourceServer,
+  list: (api) =>
+    idsUnder(poolIds(api), (UserPoolId) =>
+      valuesOf(api, "listResourceServers", "ResourceServers", "Identifier", { UserPoolId, MaxResults: 50 }),
+    ),
   create: ({ send }) => send("createResourceServer"),
   update: ({ send }) => send("updateResourceServer"),
   updateResetsOmitted: true,
@@ -192,6 +215,8 @@ const UserPoolResourceServer = declare(cognito, {
 
 const UserPoolUser = declare(cognito, {
   read: ({ send, id }) => send("adminGetUser", { Username: id }),
+  list: (api) =>
+    idsUnder(poolIds(api), (UserPoolId) => valuesOf(api, "listUsers", "Users", "Username", { UserPoolId })),
   create: ({ send, resource }) => send("adminCreateUser", { Username: resource.name }),
   delete: ({ send, id }) => send("adminDeleteUser", { Username: id }),
   limits: "No invitation is sent.",
@@ -200,6 +225,12 @@ const UserPoolUser = declare(cognito, {
 const UserPoolUserToGroupAttachment = declare(cognito, {
   read: async ({ send, text }) =>
     (await send("adminListGroupsForUser")).Groups?.find(({ GroupName }) => GroupName === text("GroupName")),
+  list: (api) =>
+    idsUnder(poolIds(api), (UserPoolId) =>
+      idsUnder(groupsOf(api, UserPoolId), (GroupName) =>
+        valuesOf(api, "listUsersInGroup", "Users", "Username", { UserPoolId, GroupName }),
+      ),
+    ),
   create: ({ send }) => send("adminAddUserToGroup"),
   delete: ({ send }) => send("adminRemoveUserFromGroup"),
 });

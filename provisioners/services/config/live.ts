@@ -5,6 +5,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { without } from "../../backend/values.js";
 import { refused } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { lambda } from "../lambda/api.js";
 
 const config = service("config", () => import("@aws-sdk/client-config-service"), "ConfigService");
@@ -31,6 +32,7 @@ async function put(context: ApiContext<ConfigService>): Promise<unknown> {
 
 const ConfigRule = declare(config, {
   read: async ({ api, id }) => (await api.describeConfigRules({ ConfigRuleNames: [id] })).ConfigRules?.[0],
+  list: (api) => valuesOf(api, "describeConfigRules", "ConfigRules", "ConfigRuleName"),
   create: put,
   update: put,
   updateResetsOmitted: true,

@@ -84,6 +84,11 @@ export function trafficOf(rule: Rule & SecurityGroupRule): string {
   return [rule.IpProtocol, rule.FromPort, rule.ToPort, rule.CidrIpv4, rule.CidrIpv6, rule.PrefixListId, group].join();
 }
 
+/** Whether it is one of the rules that a new group has. */
+export function isOpenEgress(rule: SecurityGroupRule): boolean {
+  return rule.IsEgress === true && !rule.Description && OPEN_EGRESS.map(trafficOf).includes(trafficOf(rule));
+}
+
 function permissionOf({ IpProtocol, FromPort, ToPort, Description, foreign, ...peer }: Rule): IpPermission {
   return {
     IpProtocol,

@@ -5,6 +5,7 @@ import { declare } from "../../backend/provisioner.js";
 import { DOCUMENTATION_PREFIX } from "./addresses.js";
 import { ec2 } from "./api.js";
 import { ipv4BlocksOf, ipv6BlocksOf } from "./associated-blocks.js";
+import { listSubnetBlocks, listVpcBlocks } from "./listings.js";
 
 const FROM_POOL = "The backend cannot take addresses from a pool.";
 
@@ -36,6 +37,7 @@ export const VPCCidrBlock = declare(ec2, {
       .filter((one) => one.CidrBlock === context.text("CidrBlock"))
       .map((one) => one.AssociationId),
   unavailable: ({ text }) => (text("CidrBlock") || isTrue(text("AmazonProvidedIpv6CidrBlock")) ? undefined : FROM_POOL),
+  discover: listVpcBlocks,
   async create(context) {
     const only = ["VpcId", "CidrBlock", "AmazonProvidedIpv6CidrBlock"];
     const made = await context.send("associateVpcCidrBlock", { Ipv6CidrBlock: await keptRange(context) }, { only });
@@ -57,6 +59,7 @@ export const SubnetCidrBlock = declare(ec2, {
       .filter((one) => one.Ipv6CidrBlock === context.text("Ipv6CidrBlock"))
       .map((one) => one.AssociationId),
   unavailable: ({ text }) => (text("Ipv6IpamPoolId") && !text("Ipv6CidrBlock") ? FROM_POOL : undefined),
+  discover: listSubnetBlocks,
   create: async ({ send }) =>
     (await send("associateSubnetCidrBlock", {}, { only: ["SubnetId", "Ipv6CidrBlock"] })).Ipv6CidrBlockAssociation
       ?.AssociationId,

@@ -3,6 +3,7 @@ import { textsIn } from "../../../common/values.js";
 import type { Found } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { ec2, identifiedByTags, ownershipTags } from "./api.js";
+import { listDhcpAssociations } from "./listings.js";
 
 /** The API's key for each property. */
 const KEYS = {
@@ -45,6 +46,7 @@ export const VPCDHCPOptionsAssociation = declare(ec2, {
     ),
   // A VPC always has some options, and an association replaces them.
   find: () => Promise.resolve([]),
+  list: listDhcpAssociations,
   create: ({ send }) => send("associateDhcpOptions"),
   delete: ({ send }) => send("associateDhcpOptions", { DhcpOptionsId: "default" }),
 });

@@ -13,8 +13,10 @@ import { asMap, textAt, textsIn } from "../../../common/values.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { only } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { checkSuccess, ec2, identifiedByTags, ownershipTags, tagging, where } from "./api.js";
 import { isNotDeleted } from "./dependents.js";
+import { listGatewayAttachments } from "./listings.js";
 import { NAT_READS, SECONDARIES, setSecondaryAddresses, ZONES } from "./nat-addresses.js";
 
 export const InternetGateway = declare(ec2, {
@@ -32,6 +34,7 @@ export const VPCGatewayAttachment = declare(ec2, {
   read: async ({ api, text }) =>
     (await api.describeInternetGateways(where({ "attachment.vpc-id": text("VpcId") }))).InternetGateways?.[0],
   unavailable: ({ text }) => (text("VpnGatewayId") ? "VPN gateways are not in the backend." : undefined),
+  list: listGatewayAttachments,
   create: ({ send }) => send("attachInternetGateway"),
   recreateOn: ["InternetGatewayId"],
   delete: ({ send, current }) => send("detachInternetGateway", { InternetGatewayId: current.InternetGatewayId }),
@@ -83,6 +86,8 @@ export const EIPAssociation = declare(ec2, {
       .map(({ AssociationId }) => AssociationId || undefined),
   // An address that is in use moves.
   allowsDuplicates: true,
+  list: async (api) => (await valuesOf(api, "describeAddresses", "Addresses", "AssociationId")).filter(Boolean),
+  redundant: ({ InstanceId }) => ["EIP", ...(InstanceId ? ["NetworkInterfaceId"] : [])],
   async create({ send }) {
     const mapping = { only: ["AllocationId", "EIP", "InstanceId", "NetworkInterfaceId"], rename: { PublicIp: "EIP" } };
     return (await send("associateAddress", { AllowReassociation: true }, mapping)).AssociationId;
@@ -96,6 +101,12 @@ export const NatGateway = declare(ec2, {
     (one) => one.NatGatewayId,
   ),
   unavailable: ({ text }) => (text("SubnetId") ? undefined : "The backend has no regional NAT gateways."),
+  aliases: { AllocationId: ["NatGatewayAddresses.0.AllocationId"] },
+  redundant: ({ ConnectivityType }) => [
+    "VpcId",
+    "SecondaryPrivateIpAddressCount",
+    ...(ConnectivityType === "private" ? ["SecondaryAllocationIds"] : []),
+  ],
   async create(context) {
     const names = ["SubnetId", "AllocationId", "ConnectivityType", "PrivateIpAddress"];
     return (await context.send("createNatGateway", ownershipTags(context, "natgateway"), { only: names })).NatGateway
@@ -181,11 +192,21 @@ export const VPCEndpoint = declare(ec2, {
   applies: [...ENDPOINT_LISTS, ...ENDPOINT_SETTINGS],
 });
 
+/** By the prefix of its id, the type of what a flow log is of. */
+const LOGGED_TYPES = {
+  eni: "NetworkInterface",
+  subnet: "Subnet",
+  tgw: "TransitGateway",
+  "tgw-attach": "TransitGatewayAttachment",
+  vpc: "VPC",
+};
+
 export const FlowLog = declare(ec2, {
   ...identifiedByTags<FlowLogDescription>(
     async (api, FlowLogIds) => (await api.describeFlowLogs({ FlowLogIds })).FlowLogs,
     (one) => one.FlowLogId,
   ),
+  reads: { ResourceType: ({ current }) => own(LOGGED_TYPES, current.ResourceId?.replace(/-[0-9a-f]+$/, "") ?? "") },
   async create(context) {
     const made = await context.send("createFlowLogs", ownershipTags(context, "vpc-flow-log"), {
       rename: { ResourceIds: "ResourceId" },

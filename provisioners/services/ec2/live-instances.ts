@@ -4,6 +4,7 @@ import type {
   InstanceAttribute,
   InstanceAttributeName,
   LaunchTemplate as Template,
+  LaunchTemplateVersion,
   ModifyInstanceAttributeRequest,
   RunInstancesRequest,
 } from "@aws-sdk/client-ec2";
@@ -13,6 +14,7 @@ import type { ApiContext } from "../../backend/context.js";
 import type { Change, Found } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { only, reconcile } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { droppedKeys } from "../../live/ownership.js";
 import { fromTagList, toTagList } from "../../live/tag-lists.js";
 import { ec2, identifiedByTags, ownershipTags, tagging, where } from "./api.js";
@@ -128,10 +130,13 @@ async function isProtected(found: Found<EC2, Machine>): Promise<boolean | undefi
   return (await attributeOf(found, "disableApiTermination")).DisableApiTermination?.Value;
 }
 
-/** The devices that the template names, each with its volume's settings. */
+/** The devices that the template names, or else all, each with its volume's settings. */
 async function actualDisks({ api, id, properties, current }: Found<EC2, Machine>): Promise<object[]> {
   const { Volumes = [] } = await api.describeVolumes(where({ "attachment.instance-id": id }));
-  return objectsIn(properties.BlockDeviceMappings).map(({ DeviceName }) => {
+  const devices = properties.BlockDeviceMappings
+    ? objectsIn(properties.BlockDeviceMappings)
+    : current.BlockDeviceMappings;
+  return (devices ?? []).map(({ DeviceName }) => {
     const { Ebs } = current.BlockDeviceMappings?.find((one) => one.DeviceName === DeviceName) ?? {};
     const volume = Volumes.find(({ VolumeId }) => VolumeId === Ebs?.VolumeId);
     return { DeviceName, Ebs: volume && { ...volume, ...Ebs, VolumeSize: volume.Size } };
@@ -161,6 +166,7 @@ export const Instance = declare(ec2, {
     SecurityGroups: ({ current }) => current.SecurityGroups?.map(({ GroupName }) => GroupName),
     UserData: async (found) => (await attributeOf(found, "userData")).UserData?.Value,
   },
+  redundant: ["NetworkInterfaces", "SecurityGroups"],
   async create(context) {
     refuseAdditionalInfo(context);
     // moto would look for the instance profile first, and so hide that the instance belongs in a real account's network.
@@ -245,6 +251,11 @@ export const Instance = declare(ec2, {
   limits: "No machine runs, so user data and SSM associations do not either.",
 });
 
+async function latestVersion({ api, id, current }: Found<EC2, Template>): Promise<LaunchTemplateVersion | undefined> {
+  const Versions = [String(current.LatestVersionNumber)];
+  return (await api.describeLaunchTemplateVersions({ LaunchTemplateId: id, Versions })).LaunchTemplateVersions?.[0];
+}
+
 export const LaunchTemplate = declare<EC2, Template>(ec2, {
   read: async ({ api, id }) =>
     (await api.describeLaunchTemplates({})).LaunchTemplates?.find((one) => one.LaunchTemplateId === id),
@@ -252,6 +263,13 @@ export const LaunchTemplate = declare<EC2, Template>(ec2, {
     (await api.describeLaunchTemplates({ LaunchTemplateNames: [resource.name] })).LaunchTemplates?.map(
       (one) => one.LaunchTemplateId,
     ) ?? [],
+  list: (api) => valuesOf(api, "describeLaunchTemplates", "LaunchTemplates", "LaunchTemplateId"),
+  reads: {
+    LaunchTemplateData: async (found) => (await latestVersion(found))?.LaunchTemplateData,
+    VersionDescription: async (found) => (await latestVersion(found))?.VersionDescription,
+    TagSpecifications: ({ current: { Tags = [] } }) =>
+      Tags.length > 0 ? [{ ResourceType: "launch-template", Tags }] : [],
+  },
   create: async ({ send, resource }) =>
     (await send("createLaunchTemplate", { LaunchTemplateName: resource.name })).LaunchTemplate?.LaunchTemplateId,
   async update(change) {

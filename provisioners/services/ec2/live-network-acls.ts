@@ -4,6 +4,7 @@ import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { ec2, identifiedByTags, ownershipTags, where } from "./api.js";
 import { dependencyViolation } from "./dependents.js";
+import { listAclAssociations, listAclEntries } from "./listings.js";
 
 const lists = identifiedByTags<Acl>(
   async (api, NetworkAclIds) => (await api.describeNetworkAcls({ NetworkAclIds })).NetworkAcls,
@@ -30,6 +31,8 @@ export const NetworkAclEntry = declare(ec2, {
         String(RuleNumber) === context.text("RuleNumber") && Egress === direction(context).Egress,
     );
   },
+  discover: listAclEntries,
+  aliases: { Icmp: ["IcmpTypeCode"] },
   create: (context) => context.send("createNetworkAclEntry", direction(context), { rename: { IcmpTypeCode: "Icmp" } }),
   recreateOn: "any change",
   delete: (context) => context.send("deleteNetworkAclEntry", direction(context)),
@@ -57,6 +60,7 @@ export const SubnetNetworkAclAssociation = declare(ec2, {
     return association?.NetworkAclId === context.text("NetworkAclId") ? [association?.NetworkAclAssociationId] : [];
   },
   allowsDuplicates: true,
+  discover: listAclAssociations,
   async create(context) {
     await context.api.describeSubnets({ SubnetIds: [context.text("SubnetId") ?? ""] });
     const AssociationId = (await associationOf(context))?.NetworkAclAssociationId;

@@ -93,6 +93,9 @@ export const Subnet = declare<EC2, SubnetDescription & { NetworkAclAssociationId
     return subnet && { ...subnet, NetworkAclAssociationId: association?.NetworkAclAssociationId };
   },
   unavailable: fromPool,
+  list: subnets.list,
+  reads: { Ipv6CidrBlock: ({ current }) => ipv6RangesOf(current)[0] },
+  redundant: ["AvailabilityZoneId"],
   async create(context) {
     const names = ["VpcId", "CidrBlock", "Ipv6CidrBlock", "Ipv6Native"];
     const given = { ...ownershipTags(context, "subnet"), AvailabilityZone: await zoneOf(context) };

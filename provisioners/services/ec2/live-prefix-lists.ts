@@ -4,6 +4,7 @@ import { objectsIn, textAt } from "../../../common/values.js";
 import type { Change, ContextWithId } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { handlerError } from "../../live/errors.js";
+import { every } from "../../live/listing.js";
 import { ec2, identifiedByTags, ownershipTags } from "./api.js";
 
 function entriesOf({ api, id }: ContextWithId<EC2>): Promise<PrefixListEntry[]> {
@@ -34,6 +35,10 @@ export const PrefixList = declare(ec2, {
     (one) => one.PrefixListId,
   ),
   reads: { Entries: entriesOf },
+  list: async (api) =>
+    (await every(api, "describeManagedPrefixLists", "PrefixLists"))
+      .filter(({ OwnerId }) => OwnerId?.toUpperCase() !== "AWS")
+      .map(({ PrefixListId }) => PrefixListId),
   create: async (context) =>
     (await context.send("createManagedPrefixList", ownershipTags(context, "prefix-list"))).PrefixList?.PrefixListId,
   async update(change) {

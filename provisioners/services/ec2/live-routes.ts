@@ -4,6 +4,7 @@ import { declare } from "../../backend/provisioner.js";
 import { refused } from "../../live/errors.js";
 import { afterLast } from "../../registry/rules.js";
 import { ec2, identifiedByTags, ownershipTags, where } from "./api.js";
+import { listRoutes, listTableAssociations } from "./listings.js";
 
 const DESTINATIONS = ["DestinationCidrBlock", "DestinationIpv6CidrBlock", "DestinationPrefixListId"] as const;
 
@@ -24,6 +25,7 @@ export const Route = declare(ec2, {
     const table = await tables.read({ ...context, id: context.text("RouteTableId") ?? "" });
     return table?.Routes?.find((route) => DESTINATIONS.some((name) => route[name] === afterLast("|", context.id)));
   },
+  list: listRoutes,
   create: ({ send }) => send("createRoute"),
   // moto's ReplaceRoute keeps a target of another kind.
   recreateOn: "any change",
@@ -45,6 +47,7 @@ export const SubnetRouteTableAssociation = declare(ec2, {
     (await associationsOf(context))
       .filter((one) => one.RouteTableId === context.text("RouteTableId"))
       .map((one) => one.RouteTableAssociationId),
+  discover: listTableAssociations,
   async create(context) {
     const [{ RouteTableAssociationId: AssociationId, RouteTableId: tableNow } = {}] = await associationsOf(context);
     const RouteTableId = context.text("RouteTableId");

@@ -5,6 +5,7 @@ import type { ApiContext } from "../../backend/context.js";
 import type { Found } from "../../backend/declaration.js";
 import { declare, type DeclaredType } from "../../backend/provisioner.js";
 import { isRefusal, refused } from "../../live/errors.js";
+import { hasNoTemplate } from "../../live/ownership.js";
 import { readBack } from "../../live/read-back.js";
 import { ec2, ownershipTags, tagging, where } from "./api.js";
 import { checkGroupIsUnused } from "./dependents.js";
@@ -18,8 +19,10 @@ import {
   RuleSet,
   trafficOf,
 } from "./group-rules.js";
+import { listGroups, listRules } from "./listings.js";
 
 const DIRECTIONS = ["Ingress", "Egress"] as const;
+const PEER = { Ingress: "Source", Egress: "Destination" };
 const LIMITS = "Rules are stored, not enforced.";
 
 function rulesFrom(context: ApiContext<EC2>, list: Json | undefined): Promise<Rule>[] {
@@ -51,11 +54,13 @@ async function actualRules(found: Found<EC2, Group>, direction: Direction): Prom
   const added = rules.filter(
     (rule) => !written.has(trafficOf(rule)) && !target.records?.hasId(rule.SecurityGroupRuleId ?? ""),
   );
-  const peer = direction === "Ingress" ? "SourceSecurityGroupId" : "DestinationSecurityGroupId";
-  return [
-    ...kept,
-    ...added.map((rule) => ({ ...rule, CidrIp: rule.CidrIpv4, [peer]: rule.ReferencedGroupInfo?.GroupId })),
-  ];
+  const described = added.map((rule) => ({
+    ...rule,
+    CidrIp: rule.CidrIpv4,
+    [`${PEER[direction]}PrefixListId`]: rule.PrefixListId,
+    [`${PEER[direction]}SecurityGroupId`]: rule.ReferencedGroupInfo?.GroupId,
+  }));
+  return [...kept, ...described];
 }
 
 export const SecurityGroup = declare(ec2, {
@@ -65,9 +70,11 @@ export const SecurityGroup = declare(ec2, {
       SecurityGroupIngress: await actualRules(found, "Ingress"),
       // Until the template has egress rules of its own, the group has the default ones.
       SecurityGroupEgress:
-        objectsIn(found.properties.SecurityGroupEgress).length > 0 ? await actualRules(found, "Egress") : undefined,
+        objectsIn(found.properties.SecurityGroupEgress).length > 0 || hasNoTemplate(found.target)
+          ? await actualRules(found, "Egress")
+          : undefined,
     }),
-  list: async (api) => (await api.describeSecurityGroups({})).SecurityGroups?.map(({ GroupId }) => GroupId) ?? [],
+  discover: listGroups,
   async read({ api, id }) {
     const named = async (): Promise<object> => where({ "group-name": id, "vpc-id": await defaultVpcId(api) });
     return (await api.describeSecurityGroups(id.startsWith("sg-") ? { GroupIds: [id] } : await named()))
@@ -146,6 +153,12 @@ function standaloneRule(direction: Direction): DeclaredType {
     async find(context) {
       const rules = new RuleSet(context.api, await groupOf(context), direction);
       return (await rules.like([await ruleFrom(context, context.properties)])).map((one) => one.SecurityGroupRuleId);
+    },
+    discover: (api) => listRules(api, direction),
+    aliases: {
+      CidrIp: ["CidrIpv4"],
+      [`${PEER[direction]}PrefixListId`]: ["PrefixListId"],
+      [`${PEER[direction]}SecurityGroupId`]: ["ReferencedGroupInfo.GroupId"],
     },
     // An egress rule may equal the default rule, which it replaces. EC2 itself refuses any other duplicate.
     allowsDuplicates: direction === "Egress",

@@ -4,8 +4,11 @@ import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { without } from "../../backend/values.js";
+import type { Discovered } from "../../live/discovery.js";
 import { refused } from "../../live/errors.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import type { Unready } from "../../provisioner.js";
+import { afterLast } from "../../registry/rules.js";
 import { forcesDeployment } from "./types.js";
 
 const ecs = service("ecs", () => import("@aws-sdk/client-ecs"), "ECS");
@@ -31,11 +34,15 @@ function putProviders({ send, properties }: ApiContext<ECS>, cluster: string | u
   );
 }
 
+const clusterArns = (api: ECS): Promise<string[]> => every(api, "listClusters", "clusterArns");
+const clusterNames = async (api: ECS): Promise<string[]> => (await clusterArns(api)).map((arn) => afterLast("/", arn));
+
 const SETTINGS = { rename: { settings: "ClusterSettings" } };
 
 const Cluster = declare(ecs, {
   read: ({ api, id }) => clusterNamed(api, id),
   aliases: { ClusterSettings: ["settings"] },
+  list: clusterNames,
   create: ({ send, resource }) => send("createCluster", { clusterName: resource.name }, SETTINGS),
   async update(change) {
     await change.send("updateCluster", { cluster: change.id }, SETTINGS);
@@ -65,6 +72,11 @@ const TaskDefinition = declare(ecs, {
   find: async ({ api, resource }) =>
     (await api.listTaskDefinitions({ familyPrefix: resource.name })).taskDefinitionArns ?? [],
   allowsDuplicates: true,
+  discover: async (api) =>
+    (await every(api, "listTaskDefinitions", "taskDefinitionArns")).map((identifier) => ({
+      identifier,
+      properties: { Family: afterLast("/", identifier).split(":")[0] },
+    })),
   create: async ({ send, resource }) =>
     (await send("registerTaskDefinition", { family: resource.name }, PROXY)).taskDefinition?.taskDefinitionArn,
   delete: ({ api, id }) => api.deregisterTaskDefinition({ taskDefinition: id }),
@@ -91,6 +103,15 @@ const Service = declare(ecs, {
   read: async ({ send, resource }) =>
     ifActive((await send("describeServices", { services: [resource.name] })).services?.[0]),
   aliases: { PlacementStrategies: ["placementStrategy"] },
+  discover: (api) =>
+    under(clusterArns(api), async (cluster) =>
+      (await every(api, "listServices", "serviceArns", { cluster })).map((arn): Discovered => ({
+        identifier: `${arn}|${cluster}`,
+        physicalId: arn,
+        properties: { Cluster: cluster, ServiceName: afterLast("/", arn) },
+        isSameAs: ({ physicalId }) => physicalId === arn,
+      })),
+    ),
   create: ({ send, resource, text }) =>
     send("createService", { serviceName: resource.name, desiredCount: Number(text("DesiredCount") ?? 1) }, PLACEMENT),
   update: ({ send, resource, properties }) =>
@@ -128,6 +149,11 @@ const CapacityProvider = declare(ecs, {
     ifActive((await api.describeCapacityProviders({ capacityProviders: [id] })).capacityProviders?.[0]),
   unavailable: ({ properties }) =>
     properties.ManagedInstancesProvider ? "The backend has no managed instances." : undefined,
+  // Fargate's are AWS's own.
+  list: async (api) =>
+    (await valuesOf(api, "describeCapacityProviders", "capacityProviders", "name")).filter(
+      (name) => !/^FARGATE(_SPOT)?$/.test(name),
+    ),
   create: ({ send, resource }) => send("createCapacityProvider", { name: resource.name }),
   update({ send, id, properties }) {
     if (properties.ManagedInstancesProvider)
@@ -147,6 +173,14 @@ const ClusterCapacityProviderAssociations = declare(ecs, {
   read: ({ api, text }) => clusterNamed(api, text("Cluster")),
   isInEffect: ({ capacityProviders = [] }) => capacityProviders.length > 0,
   find: () => Promise.resolve([]),
+  discover: async (api) =>
+    (await clusterNames(api)).map((name): Discovered => ({
+      identifier: name,
+      properties: { Cluster: name },
+      isSameAs: ({ physicalId }) => afterLast("/", physicalId) === name,
+      isPartOf: ({ type, physicalId, properties }) =>
+        type === "AWS::ECS::Cluster" && physicalId === name && "CapacityProviders" in properties,
+    })),
   create: (context) => putProviders(context, context.text("Cluster")),
   update: (context) => putProviders(context, context.text("Cluster")),
   delete: ({ send }) => send("putClusterCapacityProviders", NO_PROVIDERS),

@@ -5,6 +5,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { untilStatus } from "../../backend/statuses.js";
 import { ignoring } from "../../live/errors.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { actualReplication, REPLICATION, setReplication, stopReplication } from "./replication.js";
 import { hasAutomaticBackups } from "./types.js";
@@ -26,6 +27,9 @@ const tags: Declaration<EFS, unknown>["tags"] = {
 const PROTECTION = "FileSystemProtection";
 const THROUGHPUT = ["ProvisionedThroughputInMibps", "ThroughputMode"];
 
+const fileSystemIds = (api: EFS): Promise<string[]> =>
+  valuesOf(api, "describeFileSystems", "FileSystems", "FileSystemId");
+
 const FileSystem = declare<EFS, FileSystemDescription>(efs, {
   read: async ({ api, id }) => (await api.describeFileSystems({ FileSystemId: id })).FileSystems?.[0],
   find: async ({ api, target }) =>
@@ -42,6 +46,7 @@ const FileSystem = declare<EFS, FileSystemDescription>(efs, {
         : actual,
     [REPLICATION]: actualReplication,
   },
+  list: fileSystemIds,
   create: async ({ send, target, properties }) =>
     (await send("createFileSystem", { CreationToken: target.seed, Backup: hasAutomaticBackups(properties) }))
       .FileSystemId,
@@ -97,6 +102,13 @@ const MountTarget = declare<EFS, MountTargetDescription>(efs, {
     SecurityGroups: async ({ api, id }) =>
       (await api.describeMountTargetSecurityGroups({ MountTargetId: id })).SecurityGroups,
   },
+  // Its `Id` attribute is not its identifier, so a read cannot be checked against that.
+  discover: (api) =>
+    under(fileSystemIds(api), async (FileSystemId) =>
+      (await valuesOf(api, "describeMountTargets", "MountTargets", "MountTargetId", { FileSystemId })).map(
+        (identifier) => ({ identifier }),
+      ),
+    ),
   create: async ({ send }) => (await send("createMountTarget")).MountTargetId,
   update: ({ api, id, properties }) =>
     api.modifyMountTargetSecurityGroups({ MountTargetId: id, SecurityGroups: textsIn(properties.SecurityGroups) }),
@@ -114,6 +126,7 @@ const AccessPoint = declare<EFS, AccessPointDescription>(efs, {
     const token = text("ClientToken") ?? target.seed;
     return AccessPoints.filter(({ ClientToken }) => ClientToken === token).map((one) => one.AccessPointId);
   },
+  list: (api) => valuesOf(api, "describeAccessPoints", "AccessPoints", "AccessPointId"),
   create: async ({ send, text, target }) =>
     (await send("createAccessPoint", { ClientToken: text("ClientToken") ?? target.seed })).AccessPointId,
   delete: ({ api, id }) => api.deleteAccessPoint({ AccessPointId: id }),

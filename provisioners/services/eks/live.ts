@@ -6,6 +6,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { untilStatus } from "../../backend/statuses.js";
 import { only } from "../../backend/values.js";
+import { every, under } from "../../live/listing.js";
 
 const eks = service("eks", () => import("@aws-sdk/client-eks"), "EKS");
 
@@ -40,6 +41,13 @@ function loggingOf({ properties }: ApiContext<EKS>): Logging {
 
 const Cluster = declare<EKS, Described>(eks, {
   read: async ({ api, id }) => (await api.describeCluster({ name: id })).cluster,
+  list: (api) => every(api, "listClusters", "clusters"),
+  reads: {
+    Logging({ current }) {
+      const types = current.logging?.clusterLogging?.flatMap((one) => (one.enabled ? (one.types ?? []) : [])) ?? [];
+      return types.length > 0 ? { ClusterLogging: { EnabledTypes: types.map((Type) => ({ Type })) } } : undefined;
+    },
+  },
   create: (context) => context.send("createCluster", { name: context.resource.name, logging: loggingOf(context) }),
   async update(change) {
     const { api, send, id: name, properties, text, changed, current } = change;
@@ -90,6 +98,13 @@ const VERSION = ["LaunchTemplate", "ReleaseVersion", "Version"];
 
 const Nodegroup = declare(eks, {
   read: async ({ send, resource }) => (await send("describeNodegroup", { nodegroupName: resource.name })).nodegroup,
+  discover: (api) =>
+    under(every(api, "listClusters", "clusters"), async (clusterName) =>
+      (await every(api, "listNodegroups", "nodegroups", { clusterName })).map((NodegroupName) => ({
+        identifier: `${clusterName}/${NodegroupName}`,
+        properties: { ClusterName: clusterName, NodegroupName },
+      })),
+    ),
   create: ({ send, resource, tags }) => send("createNodegroup", { nodegroupName: resource.name, tags }),
   async update({ send, resource: { name: nodegroupName }, properties, previous, changed }) {
     const addOrUpdateLabels = asMap(properties.Labels);

@@ -6,6 +6,7 @@ import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { untilStatus } from "../../backend/statuses.js";
+import { every, valuesOf } from "../../live/listing.js";
 
 const elastiCache = service("elasticache", () => import("@aws-sdk/client-elasticache"), "ElastiCache");
 
@@ -40,6 +41,11 @@ const CacheCluster = declare<ElastiCache, Cluster>(elastiCache, {
     // moto lists a deleted one for ever.
     return cluster?.CacheClusterStatus?.startsWith("delet") ? undefined : cluster;
   },
+  // The members of a replication group come with it.
+  list: async (api) =>
+    (await every(api, "describeCacheClusters", "CacheClusters"))
+      .filter(({ ReplicationGroupId }) => !ReplicationGroupId)
+      .map(({ CacheClusterId }) => CacheClusterId),
   create: ({ send, resource }) =>
     send("createCacheCluster", { CacheClusterId: resource.name, CacheSubnetGroupName: undefined }, SECURITY_GROUPS),
   async update(change) {
@@ -119,6 +125,7 @@ const ReplicationGroup = declare<ElastiCache, Group>(elastiCache, {
     MultiAZEnabled: ({ current }) => current.MultiAZ === "enabled",
     NumCacheClusters: ({ current }) => current.MemberClusters?.length,
   },
+  list: (api) => valuesOf(api, "describeReplicationGroups", "ReplicationGroups", "ReplicationGroupId"),
   create: ({ send, resource }) =>
     send("createReplicationGroup", { ReplicationGroupId: resource.name, CacheSubnetGroupName: undefined }),
   async update(change) {
@@ -155,6 +162,7 @@ const SubnetGroup = declare(elastiCache, {
     (await api.describeCacheSubnetGroups({ CacheSubnetGroupName: id })).CacheSubnetGroups?.[0],
   aliases: { Description: ["CacheSubnetGroupDescription"] },
   reads: { SubnetIds: ({ current }) => current.Subnets?.map(({ SubnetIdentifier }) => SubnetIdentifier) },
+  list: (api) => valuesOf(api, "describeCacheSubnetGroups", "CacheSubnetGroups", "CacheSubnetGroupName"),
   create: ({ send, resource }) => send("createCacheSubnetGroup", { CacheSubnetGroupName: resource.name }, DESCRIBED),
   update: ({ send, id }) => send("modifyCacheSubnetGroup", { CacheSubnetGroupName: id }, DESCRIBED),
   delete: ({ api, id }) => api.deleteCacheSubnetGroup({ CacheSubnetGroupName: id }),

@@ -8,6 +8,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
 import { ignoring, refused } from "../../live/errors.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import { fromTagList } from "../../live/tag-lists.js";
 import { afterLast } from "../../registry/rules.js";
 import { attributeDefault } from "./attribute-defaults.js";
@@ -38,9 +39,12 @@ function attributesFor(
   return changed(property) && Object.keys(Attributes).length > 0 ? { from: { Attributes } } : undefined;
 }
 
-/** Of the service's attributes, those that the template sets. The rest are its defaults. */
-function asWritten(written: Json | undefined, { Attributes = [] }: { Attributes?: { Key?: string }[] }): object[] {
-  return Attributes.filter(({ Key = "" }) => Object.hasOwn(asMap(written), Key));
+/** Of the service's attributes, those that the template sets, or else all that have a value. */
+function asWritten(
+  written: Json | undefined,
+  { Attributes = [] }: { Attributes?: { Key?: string; Value?: string }[] },
+): object[] {
+  return Attributes.filter(({ Key = "", Value }) => (written ? Object.hasOwn(asMap(written), Key) : Value));
 }
 
 const PRIVATE_LINK = "EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic";
@@ -67,19 +71,29 @@ async function reserve({
   }
 }
 
+const balancerArns = (api: Elb): Promise<string[]> =>
+  valuesOf(api, "describeLoadBalancers", "LoadBalancers", "LoadBalancerArn");
+
+const listenerArns = (api: Elb): Promise<string[]> =>
+  under(balancerArns(api), (LoadBalancerArn) =>
+    valuesOf(api, "describeListeners", "Listeners", "ListenerArn", { LoadBalancerArn }),
+  );
+
 const LoadBalancer = declare(elb, {
   ...TAGGED,
   read: async ({ api, id }) => (await api.describeLoadBalancers({ LoadBalancerArns: [id] })).LoadBalancers?.[0],
   find: async ({ api, resource }) =>
     (await api.describeLoadBalancers({ Names: [resource.name] })).LoadBalancers?.map((one) => one.LoadBalancerArn) ??
     [],
-  aliases: { [POOL]: [`IpamPools.${POOL}`], SubnetMappings: ["AvailabilityZones"] },
+  aliases: { Name: ["LoadBalancerName"], [POOL]: [`IpamPools.${POOL}`], SubnetMappings: ["AvailabilityZones"] },
   reads: {
     [CAPACITY]: async ({ api, id }) => (await api.describeCapacityReservation({ LoadBalancerArn: id }))[CAPACITY],
     LoadBalancerAttributes: async ({ api, id, properties }) =>
       asWritten(properties.LoadBalancerAttributes, await api.describeLoadBalancerAttributes({ LoadBalancerArn: id })),
     Subnets: ({ current }) => current.AvailabilityZones?.map(({ SubnetId }) => SubnetId),
   },
+  list: balancerArns,
+  redundant: ["SubnetMappings"],
   create: async ({ send, resource, text }) =>
     (
       await send("createLoadBalancer", {
@@ -135,6 +149,8 @@ const TargetGroup = declare(elb, {
     Targets: async ({ api, id }) =>
       (await api.describeTargetHealth({ TargetGroupArn: id })).TargetHealthDescriptions?.map(({ Target }) => Target),
   },
+  list: (api) => valuesOf(api, "describeTargetGroups", "TargetGroups", "TargetGroupArn"),
+  aliases: { Name: ["TargetGroupName"] },
   create: async ({ send, resource }) =>
     (await send("createTargetGroup", { Name: resource.name })).TargetGroups?.[0]?.TargetGroupArn,
   update(change) {
@@ -182,6 +198,7 @@ const Listener = declare(elb, {
     ListenerAttributes: async ({ api, id, properties }) =>
       asWritten(properties.ListenerAttributes, await api.describeListenerAttributes({ ListenerArn: id })),
   },
+  list: listenerArns,
   create: async ({ send }) => (await send("createListener")).Listeners?.[0]?.ListenerArn,
   update: ({ send, id }) => send("modifyListener", { ListenerArn: id }),
   async configure(change) {
@@ -202,6 +219,13 @@ const ListenerRule = declare(elb, {
     (await send("describeRules")).Rules?.filter(({ Priority }) => Priority === text("Priority")).map(
       (one) => one.RuleArn,
     ) ?? [],
+  // The default rule is its listener's `DefaultActions`.
+  discover: (api) =>
+    under(listenerArns(api), async (ListenerArn) =>
+      (await every(api, "describeRules", "Rules", { ListenerArn }))
+        .filter(({ IsDefault }) => !IsDefault)
+        .map(({ RuleArn = "" }) => ({ identifier: RuleArn, properties: { ListenerArn } })),
+    ),
   create: async ({ send }) => (await send("createRule")).Rules?.[0]?.RuleArn,
   async update({ api, send, id: RuleArn, properties, text, current, changed }) {
     const isReset = changed("Transforms") && objectsIn(properties.Transforms).length === 0;

@@ -8,7 +8,9 @@ import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
+import type { Discovered } from "../../live/discovery.js";
 import { refused } from "../../live/errors.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import { afterLast } from "../../registry/rules.js";
 import { busName } from "./types.js";
 
@@ -21,12 +23,25 @@ const targetIds = ({ Targets }: JsonObject): string[] => textsIn(objectsIn(Targe
 
 const ECS_MEMBERS = { PlacementStrategy: "PlacementStrategies", Tags: "TagList" };
 
+const busNames = (api: EventBridge): Promise<string[]> => valuesOf(api, "listEventBuses", "EventBuses", "Name");
+
 const Rule = declare(events, {
   aliases: { PlacementStrategies: ["PlacementStrategy"], TagList: ["Tags"] },
   async read(context) {
     const rule = await context.api.describeRule({ ...busOf(context), Name: afterLast("|", context.id) });
     return { ...rule, Targets: (await context.api.listTargetsByRule({ ...busOf(context), Rule: rule.Name })).Targets };
   },
+  // A managed rule, such as an archive's, is AWS's own.
+  discover: (api) =>
+    under(busNames(api), async (EventBusName) =>
+      (await every(api, "listRules", "Rules", { EventBusName }))
+        .filter(({ ManagedBy }) => !ManagedBy)
+        .map(({ Arn = "", Name = "" }) => ({
+          identifier: Arn,
+          physicalId: EventBusName === "default" ? Name : `${EventBusName}|${Name}`,
+          properties: { EventBusName, Name },
+        })),
+    ),
   async create(context) {
     // moto fails on a bus that is not there.
     await context.api.describeEventBus({ Name: busOf(context).EventBusName });
@@ -62,6 +77,7 @@ const BUS_SETTINGS = ["DeadLetterConfig", "Description", "KmsKeyIdentifier", "Lo
 
 const EventBus = declare(events, {
   read: ({ api, id }) => api.describeEventBus({ Name: id }),
+  list: async (api) => (await busNames(api)).filter((name) => name !== "default"),
   create: ({ send }) => send("createEventBus"),
   async update({ send, id, changed }) {
     if (changed(...BUS_SETTINGS)) await send("updateEventBus", { Name: id }, { only: BUS_SETTINGS });
@@ -84,9 +100,12 @@ const EventBus = declare(events, {
   fixedOnAws: ["EventSourceName"],
 });
 
+const statementsIn = (policy: string | undefined): JsonObject[] =>
+  objectsIn((JSON.parse(policy || "{}") as JsonObject).Statement);
+
 async function statementsOn(context: ApiContext<EventBridge>): Promise<JsonObject[]> {
   const { Policy } = await context.api.describeEventBus({ Name: busOf(context).EventBusName });
-  return objectsIn((JSON.parse(Policy || "{}") as JsonObject).Statement);
+  return statementsIn(Policy);
 }
 
 async function putStatement(context: ApiContext<EventBridge>): Promise<unknown> {
@@ -112,6 +131,22 @@ const EventBusPolicy = declare(events, {
         Object.entries(asMap(keys)).map(([Key, Value]) => ({ Type, Key, Value })),
       )[0],
   },
+  discover: async (api) =>
+    (await every(api, "listEventBuses", "EventBuses")).flatMap(({ Name: bus = "", Policy }) =>
+      statementsIn(Policy).map((statement): Discovered => {
+        const StatementId = textAt(statement, "Sid") ?? "";
+        const id = bus === "default" ? StatementId : `${bus}|${StatementId}`;
+        return {
+          identifier: `${bus}|${StatementId}`,
+          physicalId: id,
+          properties: { EventBusName: bus, StatementId },
+          isSameAs: ({ physicalId }) => physicalId === id,
+          isPartOf: ({ type, physicalId, properties }) =>
+            type === "AWS::Events::EventBus" && physicalId === bus && "Policy" in properties,
+        };
+      }),
+    ),
+  redundant: ["Action", "Condition", "Principal"],
   create: putStatementSerially,
   recreateOn: "any change",
   delete: (context) =>
@@ -124,6 +159,8 @@ const EventBusPolicy = declare(events, {
 
 const Archive = declare(events, {
   read: ({ api, id }) => api.describeArchive({ ArchiveName: id }),
+  list: (api) => valuesOf(api, "listArchives", "Archives", "ArchiveName"),
+  aliases: { SourceArn: ["EventSourceArn"] },
   create: ({ send, resource, text }) =>
     send(
       "createArchive",
@@ -144,6 +181,7 @@ const Connection = declare(events, {
     (parent) => `${parent}.ResourceParameters.ResourceAssociationArn`,
   ),
   read: ({ api, id }) => api.describeConnection({ Name: id }),
+  list: (api) => valuesOf(api, "listConnections", "Connections", "Name"),
   create: ({ send, resource }) => send("createConnection", { Name: resource.name }),
   update: ({ send, id }) => send("updateConnection", { Name: id }),
   delete: ({ api, id }) => api.deleteConnection({ Name: id }),
@@ -160,6 +198,7 @@ const Connection = declare(events, {
 
 const ApiDestination = declare(events, {
   read: ({ api, id }) => api.describeApiDestination({ Name: id }),
+  list: (api) => valuesOf(api, "listApiDestinations", "ApiDestinations", "Name"),
   create: ({ send, resource }) => send("createApiDestination", { Name: resource.name }),
   update: ({ send, id }) => send("updateApiDestination", { Name: id }),
   delete: ({ api, id }) => api.deleteApiDestination({ Name: id }),

@@ -1,11 +1,13 @@
 import type { Glue } from "@aws-sdk/client-glue";
 import { sameValue } from "../../../common/equality.js";
 import type { JsonObject } from "../../../common/json.js";
-import { asMap } from "../../../common/values.js";
+import { asMap, textAt } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import type { Change, Found } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import type { Discovered } from "../../live/discovery.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { ICEBERG, icebergInputOf, icebergParameters, isIceberg, tableInputOf } from "./iceberg.js";
 import { writeMetadata } from "./iceberg-files.js";
 import { keepExternalChanges } from "./update-input.js";
@@ -23,13 +25,21 @@ function updatedInput(change: Change<Glue, object>): JsonObject {
 }
 
 /** Glue gives the name back in lower case, which is not drift. */
-function actualInput({ current, text }: Found<Glue, object>, property: string): object {
-  return { ...current, Name: text(`${property}.Name`) };
+function actualInput({ id, current, text }: Found<Glue, object>, property: string): object {
+  return { ...current, Name: text(`${property}.Name`) ?? id };
 }
+
+const databaseNames = (api: Glue): Promise<string[]> => valuesOf(api, "getDatabases", "DatabaseList", "Name");
 
 const Database = declare(glue, {
   read: async ({ api, id }) => (await api.getDatabase({ Name: id })).Database,
   reads: { DatabaseInput: (found) => actualInput(found, "DatabaseInput") },
+  discover: async (api, { accountId: CatalogId }) =>
+    (await databaseNames(api)).map((name): Discovered => ({
+      identifier: name,
+      properties: { CatalogId, DatabaseName: name },
+      isSameAs: ({ physicalId }) => physicalId.toLowerCase() === name,
+    })),
   create: (context) => context.send("createDatabase", {}, { from: { DatabaseInput: databaseInput(context) } }),
   update: (change) =>
     change.send("updateDatabase", { Name: change.id }, { from: { DatabaseInput: updatedInput(change) } }),
@@ -43,6 +53,16 @@ const hasMetadataFile = (properties: JsonObject): boolean => icebergInputOf(prop
 const Table = declare(glue, {
   read: async ({ api, id, text }) => (await api.getTable({ DatabaseName: text("DatabaseName"), Name: id })).Table,
   reads: { TableInput: (found) => actualInput(found, "TableInput") },
+  discover: (api, { accountId: CatalogId }) =>
+    under(databaseNames(api), async (DatabaseName) =>
+      (await valuesOf(api, "getTables", "TableList", "Name", { DatabaseName })).map((name): Discovered => ({
+        identifier: [CatalogId, DatabaseName, name].join("|"),
+        physicalId: name,
+        properties: { CatalogId, DatabaseName, Name: name },
+        isSameAs: ({ physicalId, properties }) =>
+          physicalId === name && textAt(properties, "DatabaseName")?.toLowerCase() === DatabaseName.toLowerCase(),
+      })),
+    ),
   async create(context) {
     const { properties, resource } = context;
     const TableInput: JsonObject = { ...tableInputOf(properties), Name: resource.ref };

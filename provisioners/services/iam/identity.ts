@@ -8,6 +8,7 @@ import type { Change, Found } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
+import { every, valuesOf } from "../../live/listing.js";
 import type { Target } from "../../provisioner.js";
 import { asWritten, inCurrentLanguage } from "./documents.js";
 
@@ -79,6 +80,16 @@ export class IamIdentity {
     for (const { PolicyArn } of AttachedPolicies) await this.detach(PolicyArn);
     for (const name of await this.inlinePolicyNames()) await this.remove(name);
   }
+}
+
+export const SERVICE_ROLES = "/aws-service-role/";
+
+/** The names of the account's identities of a kind. A service-linked role is a type of its own. */
+export async function identityNames(api: IAM, kind: Kind): Promise<string[]> {
+  if (kind === "Group") return valuesOf(api, "listGroups", "Groups", "GroupName");
+  if (kind === "User") return valuesOf(api, "listUsers", "Users", "UserName");
+  const roles = await every(api, "listRoles", "Roles");
+  return roles.flatMap(({ RoleName = "", Path }) => (Path?.startsWith(SERVICE_ROLES) ? [] : RoleName));
 }
 
 const arnsIn = ({ AttachedPolicies }: WithPolicies): string[] =>

@@ -1,12 +1,20 @@
 import type { IAM } from "@aws-sdk/client-iam";
-import { allPages } from "../../../common/pages.js";
 import { textsIn } from "../../../common/values.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { reconcile } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { asWritten, documentText, inCurrentLanguage } from "./documents.js";
-import { actualPolicies, iam, IamIdentity, setPolicies, unknownPoliciesNote, type WithPolicies } from "./identity.js";
+import {
+  actualPolicies,
+  iam,
+  IamIdentity,
+  identityNames,
+  setPolicies,
+  unknownPoliciesNote,
+  type WithPolicies,
+} from "./identity.js";
 import { OIDCProvider } from "./oidc-provider.js";
 import { inlinePolicy, ManagedPolicy, Policy } from "./policies.js";
 import { ServerCertificate } from "./server-certificate.js";
@@ -18,11 +26,7 @@ const Role = declare<IAM, WithPolicies & { RoleId?: string; AssumeRolePolicyDocu
     ...(await api.getRole({ RoleName: id })).Role,
     ...(await new IamIdentity(api, "Role", id).attachedPolicies()),
   }),
-  list: (api) =>
-    allPages(async (Marker) => {
-      const page = await api.listRoles({ Marker });
-      return [page.Roles?.map(({ RoleName }) => RoleName), page.Marker];
-    }),
+  list: (api) => identityNames(api, "Role"),
   aliases: { PermissionsBoundary: ["PermissionsBoundary.PermissionsBoundaryArn"] },
   actual: async (found) => ({
     ...(await actualPolicies("Role", found)),
@@ -66,6 +70,7 @@ const Role = declare<IAM, WithPolicies & { RoleId?: string; AssumeRolePolicyDocu
 const InstanceProfile = declare(iam, {
   read: async ({ api, id }) => (await api.getInstanceProfile({ InstanceProfileName: id })).InstanceProfile,
   actual: ({ current }) => ({ Roles: current.Roles?.map(({ RoleName = "" }) => RoleName) ?? [] }),
+  list: (api) => valuesOf(api, "listInstanceProfiles", "InstanceProfiles", "InstanceProfileName"),
   create: ({ send, resource }) => send("createInstanceProfile", { InstanceProfileName: resource.name }),
   configure({ api, id: InstanceProfileName, properties, current }) {
     const actual = current.Roles?.map(({ RoleName }) => RoleName) ?? [];

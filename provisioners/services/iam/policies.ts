@@ -1,14 +1,16 @@
 import type { IAM } from "@aws-sdk/client-iam";
 import type { JsonObject } from "../../../common/json.js";
 import { allPages } from "../../../common/pages.js";
-import { textAt, textsIn } from "../../../common/values.js";
+import { objectsIn, textAt, textsIn } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import type { Change, Found } from "../../backend/declaration.js";
 import { declare, type DeclaredType } from "../../backend/provisioner.js";
 import { actualDocument } from "../../backend/shared-policy.js";
 import { only, reconcile } from "../../backend/values.js";
+import type { Discovered } from "../../live/discovery.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { asWritten, documentText } from "./documents.js";
-import { iam, IamIdentity, type Kind, KINDS } from "./identity.js";
+import { iam, IamIdentity, identityNames, type Kind, KINDS } from "./identity.js";
 
 const MAX_VERSIONS = 5;
 
@@ -61,6 +63,21 @@ export const Policy = declare(iam, {
   applies: ["Groups", "PolicyDocument", "Roles", "Users"],
 });
 
+function listInlinePolicies(api: IAM, kind: Kind): Promise<Discovered[]> {
+  return under(identityNames(api, kind), async (name) =>
+    (await new IamIdentity(api, kind, name).inlinePolicyNames()).map((PolicyName): Discovered => ({
+      identifier: `${PolicyName}|${name}`,
+      properties: { PolicyName, [`${kind}Name`]: name },
+      isPartOf: ({ type, physicalId, properties }) =>
+        type === "AWS::IAM::Policy"
+          ? properties.PolicyName === PolicyName && textsIn(properties[`${kind}s`]).includes(name)
+          : type === `AWS::IAM::${kind}` &&
+            physicalId === name &&
+            objectsIn(properties.Policies).some((one) => one.PolicyName === PolicyName),
+    })),
+  );
+}
+
 export function inlinePolicy(kind: Kind): DeclaredType {
   const identity = ({ api, text }: ApiContext<IAM>): IamIdentity =>
     new IamIdentity(api, kind, text(`${kind}Name`) ?? "");
@@ -71,6 +88,7 @@ export function inlinePolicy(kind: Kind): DeclaredType {
     actual: ({ current, properties }) => ({
       PolicyDocument: asWritten(current.PolicyDocument, properties.PolicyDocument),
     }),
+    discover: (api) => listInlinePolicies(api, kind),
     create: put,
     update: put,
     delete: (context) => identity(context).remove(context.resource.name),
@@ -126,6 +144,8 @@ export const ManagedPolicy = declare(iam, {
     const PolicyDocument = asWritten(PolicyVersion?.Document, properties.PolicyDocument);
     return { PolicyDocument, ...(await actualIdentities(found)) };
   },
+  list: (api) => valuesOf(api, "listPolicies", "Policies", "Arn", { Scope: "Local" }),
+  aliases: { ManagedPolicyName: ["PolicyName"] },
   async create({ send, resource, properties }) {
     await send("createPolicy", { PolicyName: resource.name, PolicyDocument: documentText(properties.PolicyDocument) });
   },

@@ -1,6 +1,7 @@
 import { allPages } from "../../../common/pages.js";
 import { declare } from "../../backend/provisioner.js";
-import { iam } from "./identity.js";
+import { valuesOf } from "../../live/listing.js";
+import { iam, SERVICE_ROLES } from "./identity.js";
 
 export const ServiceLinkedRole = declare(iam, {
   read: async ({ api, id }) => (await api.getRole({ RoleName: id })).Role,
@@ -11,6 +12,7 @@ export const ServiceLinkedRole = declare(iam, {
     }),
   // Only IAM knows the name, so it is IAM that refuses a second role with the same suffix.
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "listRoles", "Roles", "RoleName", { PathPrefix: SERVICE_ROLES }),
   create: async ({ send }) => (await send("createServiceLinkedRole")).Role?.RoleName,
   update: ({ send, id }) => send("updateRoleDescription", { RoleName: id }),
   delete: ({ api, id }) => api.deleteServiceLinkedRole({ RoleName: id }),

@@ -5,8 +5,17 @@ import type { Change, Found } from "../../backend/declaration.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { only, reconcile } from "../../backend/values.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
-import { actualPolicies, iam, IamIdentity, setPolicies, unknownPoliciesNote, type WithPolicies } from "./identity.js";
+import {
+  actualPolicies,
+  iam,
+  IamIdentity,
+  identityNames,
+  setPolicies,
+  unknownPoliciesNote,
+  type WithPolicies,
+} from "./identity.js";
 import { MADE_BY_CONFIGURE } from "./policies.js";
 
 interface Membership {
@@ -51,6 +60,7 @@ export const User = declare(iam, {
     ...(await new IamIdentity(api, "User", id).attachedPolicies()),
   }),
   aliases: { PermissionsBoundary: ["PermissionsBoundary.PermissionsBoundaryArn"] },
+  list: (api) => identityNames(api, "User"),
   create: ({ api, resource, text }) =>
     api.createUser({ UserName: resource.name, Path: text("Path"), PermissionsBoundary: text("PermissionsBoundary") }),
   async update({ api, send, id: UserName, text, changed }) {
@@ -95,6 +105,7 @@ export const Group = declare<IAM, WithPolicies & { Arn?: string }>(iam, {
     ...(await api.getGroup({ GroupName: id })).Group,
     ...(await new IamIdentity(api, "Group", id).attachedPolicies()),
   }),
+  list: (api) => identityNames(api, "Group"),
   create: ({ send, resource }) => send("createGroup", { GroupName: resource.name }),
   async update({ api, id: GroupName, text, changed }) {
     if (changed("Path")) await api.updateGroup({ GroupName, NewPath: text("Path") ?? "/" });
@@ -133,6 +144,13 @@ export const AccessKey = declare(iam, {
     (await send("listAccessKeys")).AccessKeyMetadata?.find(({ AccessKeyId }) => AccessKeyId === id),
   find: async ({ send }) => (await send("listAccessKeys")).AccessKeyMetadata?.map((key) => key.AccessKeyId) ?? [],
   allowsDuplicates: true,
+  discover: (api) =>
+    under(identityNames(api, "User"), async (UserName) =>
+      (await valuesOf(api, "listAccessKeys", "AccessKeyMetadata", "AccessKeyId", { UserName })).map((identifier) => ({
+        identifier,
+        properties: { UserName },
+      })),
+    ),
   async create({ send, storedAttributes }) {
     const { AccessKey: key } = await send("createAccessKey");
     if (key?.SecretAccessKey) storedAttributes.SecretAccessKey = key.SecretAccessKey;

@@ -8,6 +8,7 @@ import { changedExcept } from "../../backend/changes.js";
 import type { Declaration } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 
 const iot = service("iot", () => import("@aws-sdk/client-iot"), "IoT");
@@ -25,6 +26,7 @@ function tagging<State>(arnOf: (current: State) => string | undefined): Declarat
 const Thing = declare(iot, {
   read: ({ api, id }) => api.describeThing({ thingName: id }),
   reads: { AttributePayload: ({ current }) => ({ Attributes: current.attributes }) },
+  list: (api) => valuesOf(api, "listThings", "things", "thingName"),
   create: ({ send, resource }) => send("createThing", { thingName: resource.name }),
   update: ({ send, id }) => send("updateThing", { thingName: id }),
   delete: ({ api, id }) => api.deleteThing({ thingName: id }),
@@ -41,6 +43,7 @@ async function dropOldVersions(api: IoT, policyName: string): Promise<void> {
 
 const Policy = declare<IoT, GetPolicyResponse>(iot, {
   read: ({ api, id }) => api.getPolicy({ policyName: id }),
+  list: (api) => valuesOf(api, "listPolicies", "policies", "policyName"),
   create: ({ send, resource }) => send("createPolicy", { policyName: resource.name }),
   async update({ api, send, id: policyName, changed }) {
     if (changed("PolicyDocument")) await send("createPolicyVersion", { policyName, setAsDefault: true });
@@ -57,6 +60,7 @@ const Policy = declare<IoT, GetPolicyResponse>(iot, {
 const TopicRule = declare<IoT, TopicRuleListItem>(iot, {
   read: async ({ api, id }) => (await api.listTopicRules({})).rules?.find(({ ruleName }) => ruleName === id),
   reads: { TopicRulePayload: async ({ api, id }) => (await api.getTopicRule({ ruleName: id })).rule },
+  list: (api) => valuesOf(api, "listTopicRules", "rules", "ruleName"),
   create: ({ send, resource }) => send("createTopicRule", { ruleName: resource.name }),
   update: ({ send, id }) => send("replaceTopicRule", { ruleName: id }),
   delete: ({ api, id }) => api.deleteTopicRule({ ruleName: id }),
@@ -66,6 +70,7 @@ const TopicRule = declare<IoT, TopicRuleListItem>(iot, {
 
 const DomainConfiguration = declare<IoT, DescribeDomainConfigurationResponse>(iot, {
   read: ({ api, id }) => api.describeDomainConfiguration({ domainConfigurationName: id }),
+  list: (api) => valuesOf(api, "listDomainConfigurations", "domainConfigurations", "domainConfigurationName"),
   create: ({ send, resource }) => send("createDomainConfiguration", { domainConfigurationName: resource.name }),
   async configure(change) {
     if (!changedExcept(change, "Tags")) return;

@@ -1,11 +1,12 @@
 import type { Kinesis, MetricsName, StreamDescriptionSummary, StreamMode } from "@aws-sdk/client-kinesis";
 import { allPages } from "../../../common/pages.js";
-import { textsIn } from "../../../common/values.js";
+import { textAt, textsIn } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import type { Change } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 
 const kinesis = service("kinesis", () => import("@aws-sdk/client-kinesis"), "Kinesis");
@@ -94,6 +95,7 @@ const Stream = declare(kinesis, {
     DesiredShardLevelMetrics: ({ current }) => current.EnhancedMonitoring?.flatMap((one) => one.ShardLevelMetrics),
     StreamEncryption: ({ current }) => (current.EncryptionType === "KMS" ? current : undefined),
   },
+  redundant: (properties) => (textAt(properties, "StreamModeDetails.StreamMode") === "ON_DEMAND" ? ["ShardCount"] : []),
   create(context) {
     const { StreamMode, shards: ShardCount } = capacityOf(context);
     return context.api.createStream({
@@ -128,6 +130,10 @@ const Stream = declare(kinesis, {
 const StreamConsumer = declare(kinesis, {
   read: async ({ api, id }) => (await api.describeStreamConsumer({ ConsumerARN: id })).ConsumerDescription,
   find: async ({ send }) => [(await send("describeStreamConsumer")).ConsumerDescription?.ConsumerARN],
+  list: (api) =>
+    under(valuesOf(api, "listStreams", "StreamSummaries", "StreamARN"), (StreamARN) =>
+      valuesOf(api, "listStreamConsumers", "Consumers", "ConsumerARN", { StreamARN }),
+    ),
   create: async ({ send }) => (await send("registerStreamConsumer")).Consumer?.ConsumerARN,
   delete: ({ api, id }) => api.deregisterStreamConsumer({ ConsumerARN: id }),
   taggedAs: ({ id }) => id,

@@ -1,3 +1,4 @@
+import { allPages } from "../../../common/pages.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 
@@ -18,6 +19,13 @@ const DeliveryStream = declare(firehose, {
     Object.keys(properties).some((name) => /^(Amazonopensearch|AmazonOpenSearch|Iceberg)/.test(name))
       ? "The backend has no destination of this kind."
       : undefined,
+  list: (api) =>
+    allPages(async (ExclusiveStartDeliveryStreamName) => {
+      const page = await api.listDeliveryStreams({ ExclusiveStartDeliveryStreamName });
+      return [page.DeliveryStreamNames, page.HasMoreDeliveryStreams ? page.DeliveryStreamNames?.at(-1) : undefined];
+    }),
+  // Firehose describes an extended destination in the older form too.
+  redundant: ({ ExtendedS3DestinationConfiguration: extended }) => (extended ? ["S3DestinationConfiguration"] : []),
   create: ({ send, resource }) => send("createDeliveryStream", { DeliveryStreamName: resource.name }),
   // moto's UpdateDestination cannot remove a setting, and a stream holds no records that recreating would lose.
   recreateOn: "any change",

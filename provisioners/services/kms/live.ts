@@ -4,6 +4,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
 import { handlerError } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { readBack } from "../../live/read-back.js";
 
 const kms = service("kms", () => import("@aws-sdk/client-kms"), "KMS");
@@ -73,6 +74,8 @@ const Alias = declare(kms, {
     });
     return aliases.find(({ AliasName }) => AliasName === id);
   },
+  list: async (api) =>
+    (await valuesOf(api, "listAliases", "Aliases", "AliasName")).filter((name) => !name.startsWith("alias/aws/")),
   create: ({ send }) => send("createAlias"),
   // moto's UpdateAlias loses the alias.
   recreateOn: ["TargetKeyId"],

@@ -3,6 +3,7 @@ import { builtIn } from "../../built-in/provisioner.js";
 import { readEach } from "../../live/read-back.js";
 import type { Provisioned, Target } from "../../provisioner.js";
 import { checkedProperties, ifExists, ifFound, ownerScopedClient } from "./client.js";
+import { listAliases } from "./listings.js";
 import { type Address, putProvisioned, readProvisioned } from "./provisioned-concurrency.js";
 
 interface Properties extends Omit<CreateAliasRequest, "RoutingConfig"> {
@@ -29,6 +30,7 @@ function describe({ AliasArn = "" }: AliasConfiguration): Provisioned {
 
 export const lambdaAlias = builtIn({
   client: ownerScopedClient,
+  discover: listAliases,
   async create(lambda, target) {
     const alias = (await ifFound(find(lambda, target))) ?? (await lambda.createAlias(requestFor(target)));
     await putProvisioned(lambda, addressOf(target), target.properties);

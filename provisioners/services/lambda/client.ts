@@ -4,14 +4,16 @@ import { OWNER_HEADER } from "../../../crds/owner-header.js";
 import { fenced } from "../../live/clients.js";
 import { clientConfig, type Connection } from "../../live/connection.js";
 import { ignoring } from "../../live/errors.js";
+import { isAdopted } from "../../live/ownership.js";
 import type { Target } from "../../provisioner.js";
 
 /**
  * A client for what cannot be tagged, such as aliases and versions. It sends `OWNER_HEADER`, so the service marks what
- * it makes as this target's, and lets it read and delete only that.
+ * it makes as this target's, and lets it read and delete only that. What a stack has imported has no such mark.
  */
 export async function ownerScopedClient(connection: Connection, target: Target): Promise<Lambda> {
   const client = new (await import("@aws-sdk/client-lambda")).Lambda(clientConfig(connection, target));
+  if (isAdopted(target)) return fenced(client, connection);
   client.middlewareStack.add(
     (next) => (args) => {
       (args.request as { headers: Record<string, string> }).headers[OWNER_HEADER] = digest(target.seed, 32);

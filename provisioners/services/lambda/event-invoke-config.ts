@@ -7,6 +7,7 @@ import type { Provisioned, Target } from "../../provisioner.js";
 import { describeResource } from "../../recorded/resource.js";
 import { typeModel } from "../../registry/type-model.js";
 import { checkedProperties, ifExists, ifFound, ownerScopedClient } from "./client.js";
+import { listInvokeConfigs } from "./listings.js";
 import { undeliverablePaths } from "./notes.js";
 
 const DESTINATIONS = ["OnSuccess", "OnFailure"].map((outcome) => `DestinationConfig.${outcome}.Destination`);
@@ -25,6 +26,7 @@ function describe(target: Target, connection: Connection): Provisioned {
 
 export const eventInvokeConfig = builtIn({
   client: ownerScopedClient,
+  discover: listInvokeConfigs,
   async create(lambda, target, connection) {
     if (!(await ifFound(find(lambda, target)))) await lambda.putFunctionEventInvokeConfig(requestFor(target));
     return describe(target, connection);

@@ -7,6 +7,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { namesExcept } from "../../backend/values.js";
 import { refused } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 
 // The gateway itself stores mappings, but they work only if their sources have a backend. So the signing name is "sqs":
@@ -39,6 +40,7 @@ export const EventSourceMapping = declare(lambda, {
     ["sqs", "kinesis", "dynamodb"].includes(sourceOf(context))
       ? undefined
       : "Only SQS, Kinesis and DynamoDB are polled.",
+  list: (api) => valuesOf(api, "listEventSourceMappings", "EventSourceMappings", "UUID"),
   async create(context) {
     refuseOtherSources(context, OF_OTHER_SOURCES);
     return (await context.send("createEventSourceMapping", {}, settingsOf(context))).UUID;

@@ -16,7 +16,7 @@ import { builtIn } from "../../built-in/provisioner.js";
 import { lambdaClient } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError } from "../../live/errors.js";
-import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
+import { droppedKeys, hasNoTemplate, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
 import { readBack } from "../../live/read-back.js";
 import { fromTagList } from "../../live/tag-lists.js";
 import type { Provisioned, Target } from "../../provisioner.js";
@@ -169,13 +169,16 @@ async function readProperties(lambda: Lambda, target: Target): Promise<JsonObjec
   const { Configuration, Concurrency, Tags = {} } = found;
   const Layers = Configuration?.Layers?.map(({ Arn }) => Arn);
   const unset = Object.fromEntries([...Object.keys(UNSET), "ReservedConcurrentExecutions"].map((key) => [key, null]));
-  const [FunctionName, written] = [nameOf(target), target.properties as SeparateSettings];
+  const FunctionName = nameOf(target);
+  const isAsked = (name: string): true | undefined => hasNoTemplate(target) || name in target.properties || undefined;
   const separate = {
-    RecursiveLoop: written.RecursiveLoop && (await lambda.getFunctionRecursionConfig({ FunctionName })).RecursiveLoop,
+    RecursiveLoop:
+      isAsked("RecursiveLoop") && (await lambda.getFunctionRecursionConfig({ FunctionName })).RecursiveLoop,
     RuntimeManagementConfig:
-      written.RuntimeManagementConfig && (await lambda.getRuntimeManagementConfig({ FunctionName })),
+      isAsked("RuntimeManagementConfig") && (await ifExists(lambda.getRuntimeManagementConfig({ FunctionName }))),
   };
-  const signing = signingConfigOf(target) && (await lambda.getFunctionCodeSigningConfig({ FunctionName }));
+  const isSigned = "CodeSigningConfigArn" in target.properties ? signingConfigOf(target) : hasNoTemplate(target);
+  const signing = isSigned && (await lambda.getFunctionCodeSigningConfig({ FunctionName }));
   return {
     ...unset,
     ...readBack(target, { ...Configuration, ...Concurrency, ...separate, Layers, Tags }),

@@ -1,15 +1,20 @@
 import type { Lambda, LayerVersionsListItem, PublishLayerVersionRequest } from "@aws-sdk/client-lambda";
+import { without } from "../../../common/records.js";
 import { builtIn } from "../../built-in/provisioner.js";
+import { hasNoTemplate, isAdopted } from "../../live/ownership.js";
+import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Target } from "../../provisioner.js";
 import { checkedProperties, ifExists, ifFound, ownerScopedClient } from "./client.js";
+import { listLayerVersions } from "./listings.js";
 
 function requestFor(target: Target): PublishLayerVersionRequest {
   const properties = checkedProperties(target) as PublishLayerVersionRequest;
   return { ...properties, LayerName: properties.LayerName || target.logicalId };
 }
 
-/** The client lists only the version that this target published. */
+/** Unless the version was adopted, the client lists only the one that this target published. */
 async function find(lambda: Lambda, target: Target): Promise<LayerVersionsListItem | undefined> {
+  if (isAdopted(target)) return lambda.getLayerVersionByArn({ Arn: target.physicalId });
   return (await lambda.listLayerVersions({ LayerName: requestFor(target).LayerName })).LayerVersions?.[0];
 }
 
@@ -19,11 +24,17 @@ function describe({ LayerVersionArn = "" }: LayerVersionsListItem): Provisioned 
 
 export const layerVersion = builtIn({
   client: ownerScopedClient,
+  discover: listLayerVersions,
   create: async (lambda, target) =>
     describe((await ifFound(find(lambda, target))) ?? (await lambda.publishLayerVersion(requestFor(target)))),
   async inspect(lambda, target) {
     const version = await ifExists(find(lambda, target));
-    return version && { ...describe(version), properties: {} };
+    return (
+      version && {
+        ...describe(version),
+        properties: hasNoTemplate(target) ? without(readBack(target, version), ["Content"]) : {},
+      }
+    );
   },
   async delete(lambda, target) {
     const version = await ifExists(find(lambda, target));

@@ -3,6 +3,7 @@ import { builtIn } from "../../built-in/provisioner.js";
 import { readEach } from "../../live/read-back.js";
 import type { Provisioned, Target } from "../../provisioner.js";
 import { checkedProperties, ifExists, ifFound, ownerScopedClient } from "./client.js";
+import { listUrls } from "./listings.js";
 
 type Properties = Omit<CreateFunctionUrlConfigRequest, "FunctionName"> & { TargetFunctionArn: string };
 type UrlConfig = Pick<FunctionUrlConfig, "FunctionArn" | "FunctionUrl">;
@@ -20,6 +21,7 @@ function describe({ FunctionArn = "", FunctionUrl = "" }: UrlConfig): Provisione
 
 export const lambdaUrl = builtIn({
   client: ownerScopedClient,
+  discover: listUrls,
   create: async (lambda, target) =>
     describe((await ifFound(find(lambda, target))) ?? (await lambda.createFunctionUrlConfig(requestFor(target)))),
   update: async (lambda, target) =>

@@ -7,14 +7,20 @@ import type {
 import { builtIn } from "../../built-in/provisioner.js";
 import { handlerError } from "../../live/errors.js";
 import { noEffectNote } from "../../live/no-effect.js";
+import { hasNoTemplate, isAdopted } from "../../live/ownership.js";
 import type { Provisioned, Target } from "../../provisioner.js";
 import { checkedProperties, ifExists, ifFound, ownerScopedClient } from "./client.js";
+import { listVersions } from "./listings.js";
 import { type Address, putProvisioned, readProvisioned } from "./provisioned-concurrency.js";
 
 const requestFor = (target: Target): PublishVersionRequest => checkedProperties(target) as PublishVersionRequest;
 
-/** The client lists only the version that this target published. */
+/** Unless the version was adopted, the client lists only the one that this target published. */
 async function find(lambda: Lambda, target: Target): Promise<FunctionConfiguration | undefined> {
+  if (isAdopted(target)) {
+    const arn = target.physicalId ?? "";
+    return /:function:[^:]+:\d+$/.test(arn) ? lambda.getFunctionConfiguration({ FunctionName: arn }) : undefined;
+  }
   return (await lambda.listVersionsByFunction({ FunctionName: requestFor(target).FunctionName })).Versions?.[0];
 }
 
@@ -35,6 +41,7 @@ function describe({ FunctionArn = "", Version = "" }: FunctionConfiguration): Pr
 
 export const lambdaVersion = builtIn({
   client: ownerScopedClient,
+  discover: listVersions,
   async create(lambda, target) {
     const { properties } = target;
     const version = (await ifFound(find(lambda, target))) ?? (await publish(lambda, target));
@@ -46,7 +53,9 @@ export const lambdaVersion = builtIn({
   async inspect(lambda, target) {
     const version = await ifExists(find(lambda, target));
     if (!version) return undefined;
-    return { ...describe(version), properties: await readProvisioned(lambda, addressOf(version), target.properties) };
+    const provisioned = await readProvisioned(lambda, addressOf(version), target.properties);
+    const settings = hasNoTemplate(target) && version.Description && { Description: version.Description };
+    return { ...describe(version), properties: { ...settings, ...provisioned } };
   },
   async delete(lambda, target) {
     const version = await ifExists(find(lambda, target));

@@ -1,5 +1,4 @@
 import type { CloudWatchLogs, LogGroup as Described } from "@aws-sdk/client-cloudwatch-logs";
-import { allPages } from "../../../common/pages.js";
 import { isTrue } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import { unlessGone } from "../../backend/gone.js";
@@ -7,6 +6,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only } from "../../backend/values.js";
 import { handlerError } from "../../live/errors.js";
+import { every, idsUnder, valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 import { metricFilterProblem } from "./filter-checks.js";
 import { arnOf, policyReads, setPolicies } from "./group-policies.js";
@@ -21,6 +21,9 @@ async function groupNamed(api: CloudWatchLogs, name: string | undefined): Promis
   return logGroups.find(({ logGroupName }) => logGroupName === name);
 }
 
+const groupNames = (api: CloudWatchLogs): Promise<string[]> =>
+  valuesOf(api, "describeLogGroups", "logGroups", "logGroupName");
+
 const SWITCHES = [
   ["BearerTokenAuthenticationEnabled", "putBearerTokenAuthentication"],
   ["DeletionProtectionEnabled", "putLogGroupDeletionProtection"],
@@ -28,11 +31,7 @@ const SWITCHES = [
 
 const LogGroup = declare(logs, {
   read: ({ api, id }) => groupNamed(api, id),
-  list: (api) =>
-    allPages(async (nextToken) => {
-      const page = await api.describeLogGroups({ nextToken });
-      return [page.logGroups?.map(({ logGroupName }) => logGroupName), page.nextToken];
-    }),
+  list: groupNames,
   reads: policyReads,
   create: ({ send, resource }) =>
     send("createLogGroup", { logGroupName: resource.name }, { only: ["KmsKeyId", "LogGroupClass"] }),
@@ -77,6 +76,10 @@ const LogStream = declare(logs, {
     (await send("describeLogStreams", { logStreamNamePrefix: id })).logStreams?.find(
       ({ logStreamName }) => logStreamName === id,
     ),
+  list: (api) =>
+    idsUnder(groupNames(api), (logGroupName) =>
+      valuesOf(api, "describeLogStreams", "logStreams", "logStreamName", { logGroupName }),
+    ),
   create: ({ send, resource }) => send("createLogStream", { logStreamName: resource.name }),
   delete: ({ send, id }) => send("deleteLogStream", { logStreamName: id }),
 });
@@ -106,6 +109,10 @@ const MetricFilter = declare(logs, {
   read: async ({ send, id }) =>
     (await send("describeMetricFilters", { filterNamePrefix: id })).metricFilters?.find(
       ({ filterName }) => filterName === id,
+    ),
+  list: async (api) =>
+    (await every(api, "describeMetricFilters", "metricFilters")).map(({ logGroupName, filterName }) =>
+      [logGroupName, filterName].join("|"),
     ),
   async create(context) {
     checkFilter(context);
@@ -143,6 +150,13 @@ const SubscriptionFilter = declare(logs, {
     (await send("describeSubscriptionFilters", { filterNamePrefix: id })).subscriptionFilters?.find(
       ({ filterName }) => filterName === id,
     ),
+  list: (api) =>
+    idsUnder(
+      groupNames(api),
+      (logGroupName) =>
+        valuesOf(api, "describeSubscriptionFilters", "subscriptionFilters", "filterName", { logGroupName }),
+      "child first",
+    ),
   create: putSubscription,
   update: putSubscription,
   delete: ({ send, id }) => send("deleteSubscriptionFilter", { filterName: id }),
@@ -156,6 +170,7 @@ const putPolicy = ({ send }: ApiContext<CloudWatchLogs>): Promise<unknown> => se
 const ResourcePolicy = declare(logs, {
   read: async ({ api, id }) =>
     (await api.describeResourcePolicies({})).resourcePolicies?.find(({ policyName }) => policyName === id),
+  list: (api) => valuesOf(api, "describeResourcePolicies", "resourcePolicies", "policyName"),
   create: putPolicy,
   update: putPolicy,
   delete: ({ api, id }) => api.deleteResourcePolicy({ policyName: id }),

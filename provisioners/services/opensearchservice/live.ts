@@ -5,6 +5,7 @@ import type { ApiContext } from "../../backend/context.js";
 import type { Declaration } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 
 const openSearch = service("es", () => import("@aws-sdk/client-opensearch"), "OpenSearch");
@@ -88,6 +89,14 @@ const ElasticsearchDomain = declare(openSearch, {
   ...domain(({ text }) => (text("ElasticsearchVersion") ?? "1.5").replace(/^(?=\d)/, "Elasticsearch_"), {
     ClusterConfig: "ElasticsearchClusterConfig",
   }),
+  discover: async (api, { accountId }) =>
+    (await valuesOf(api, "listDomainNames", "DomainNames", "DomainName", { EngineType: "Elasticsearch" })).map(
+      (DomainName) => ({
+        identifier: `${accountId}/${DomainName}`,
+        physicalId: DomainName,
+        properties: { DomainName },
+      }),
+    ),
   reads: {
     ElasticsearchClusterConfig: ({ current }): unknown =>
       JSON.parse(JSON.stringify(current.ClusterConfig ?? {}).replaceAll('.search"', '.elasticsearch"')),

@@ -7,6 +7,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { reconcile } from "../../backend/values.js";
 import { handlerError, ignoring } from "../../live/errors.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 
 const organizations = service(
   "organizations",
@@ -21,6 +22,26 @@ const parentOf = async (api: Organizations, ChildId: string): Promise<string> =>
 
 const ifInUse = <T>(request: Promise<T>): Promise<T | undefined> =>
   ignoring(["AWSOrganizationsNotInUseException"], request);
+/** An account that manages no organization has nothing to list. */
+async function ifManaging<Item>(listing: Promise<Item[]>): Promise<Item[]> {
+  return (await ignoring(["AWSOrganizationsNotInUseException", "AccessDeniedException"], listing)) ?? [];
+}
+
+async function unitsBelow(api: Organizations, ParentId: string): Promise<string[]> {
+  const units = await valuesOf(api, "listOrganizationalUnitsForParent", "OrganizationalUnits", "Id", { ParentId });
+  return [...units, ...(await under(units, (unit) => unitsBelow(api, unit)))];
+}
+
+/** ListPolicies takes one type of policy at a time. */
+async function ownPolicies(api: Organizations): Promise<string[]> {
+  await rootOf(api);
+  const { PolicyType } = await import("@aws-sdk/client-organizations");
+  const policies = await under(Object.values(PolicyType), (Filter) =>
+    every(api, "listPolicies", "Policies", { Filter }),
+  );
+  return policies.flatMap(({ Id = "", AwsManaged }) => (AwsManaged ? [] : Id));
+}
+
 const byId = ({ id }: { id: string }): Record<string, string> => ({ ResourceId: id });
 
 const Organization = declare(organizations, {
@@ -29,6 +50,10 @@ const Organization = declare(organizations, {
     return described?.Organization?.MasterAccountId !== id
       ? undefined
       : { ...described.Organization, RootId: await rootOf(api) };
+  },
+  async discover(api, { accountId }) {
+    const { Id, MasterAccountId: physicalId } = (await ifInUse(api.describeOrganization({})))?.Organization ?? {};
+    return Id && physicalId === accountId ? [{ identifier: Id, physicalId }] : [];
   },
   create: ({ send }) => send("createOrganization"),
   update({ current, text }) {
@@ -59,6 +84,7 @@ const OrganizationalUnit = declare(organizations, {
     });
     return units.filter(({ Name }) => Name === text("Name")).map(({ Id }) => Id);
   },
+  list: (api) => ifManaging(rootOf(api).then((root) => unitsBelow(api, root))),
   create: async ({ send }) => (await send("createOrganizationalUnit")).OrganizationalUnit?.Id,
   update: ({ send, id }) => send("updateOrganizationalUnit", { OrganizationalUnitId: id }),
   delete: ({ api, id }) => api.deleteOrganizationalUnit({ OrganizationalUnitId: id }),
@@ -80,6 +106,7 @@ const Account = declare(organizations, {
     });
     return accounts.filter(({ Email }) => Email === text("Email")).map(({ Id }) => Id);
   },
+  list: (api) => ifManaging(valuesOf(api, "listAccounts", "Accounts", "Id")),
   async create({ send }) {
     const { AccountId, FailureReason } = (await send("createAccount")).CreateAccountStatus ?? {};
     if (FailureReason) throw handlerError(`Account creation failed with reason [${FailureReason}].`, "InvalidRequest");
@@ -131,6 +158,7 @@ const Policy = declare(organizations, {
     });
     return policies.filter(({ Name }) => Name === text("Name")).map(({ Id }) => Id);
   },
+  list: (api) => ifManaging(ownPolicies(api)),
   create: async ({ send, text }) =>
     (await send("createPolicy", { Description: text("Description") ?? "" })).Policy?.PolicySummary?.Id,
   update: ({ send, id }) => send("updatePolicy", { PolicyId: id }),
@@ -167,6 +195,7 @@ async function resourcePolicyOf(
 const ResourcePolicy = declare(organizations, {
   read: ({ api, id }) => resourcePolicyOf(api).then((policy) => (policy?.Id === id ? policy : undefined)),
   find: async ({ api }) => [(await resourcePolicyOf(api))?.Id],
+  list: (api) => ifManaging(unlessGone(resourcePolicyOf(api)).then((policy) => [policy?.Id])),
   create: async ({ send }) => (await send("putResourcePolicy")).ResourcePolicy?.ResourcePolicySummary?.Id,
   update: ({ send }) => send("putResourcePolicy"),
   delete: ({ api }) => api.deleteResourcePolicy({}),

@@ -3,6 +3,7 @@ import { own } from "../../../common/records.js";
 import { asMap } from "../../../common/values.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 
 // The gateway itself stores pipes, but they work only if their sources have a backend. So the signing name is "sqs":
@@ -32,6 +33,7 @@ function emptied(group: string, current: object = {}): JsonObject {
 
 const Pipe = declare(pipes, {
   read: ({ api, id }) => api.describePipe({ Name: id }),
+  list: (api) => valuesOf(api, "listPipes", "Pipes", "Name"),
   create: ({ send, resource }) => send("createPipe", { Name: resource.name }),
   update({ send, id, properties, current }) {
     const from = { ...properties };

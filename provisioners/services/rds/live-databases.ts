@@ -7,6 +7,7 @@ import type { Change, Waits } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { untilStatus } from "../../backend/statuses.js";
 import { isRefusal } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { rds, TAG_CALLS } from "./api.js";
 import { BACKUP_READS, BACKUP_REPLICATION, setBackupReplication } from "./backup-replication.js";
 import { defaultPort } from "./databases.js";
@@ -104,6 +105,7 @@ async function modifyInstance(change: Change<RDS, Instance>): Promise<void> {
 export const DBInstance = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBInstances({ DBInstanceIdentifier: id })).DBInstances?.[0],
   unavailable: restoring,
+  list: (api) => valuesOf(api, "describeDBInstances", "DBInstances", "DBInstanceIdentifier"),
   create: createInstance,
   update: modifyInstance,
   async configure(change) {
@@ -139,6 +141,7 @@ export const DBInstance = declare(rds, {
 export const DBCluster = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBClusters({ DBClusterIdentifier: id })).DBClusters?.[0],
   unavailable: restoring,
+  list: (api) => valuesOf(api, "describeDBClusters", "DBClusters", "DBClusterIdentifier"),
   create: (context) =>
     context.send(
       "createDBCluster",

@@ -3,6 +3,7 @@ import { asMap, asText, textsIn } from "../../../common/values.js";
 import { changedExcept } from "../../backend/changes.js";
 import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { rds, TAG_CALLS } from "./api.js";
 import { DBCluster, DBInstance } from "./live-databases.js";
@@ -10,6 +11,7 @@ import { DBCluster, DBInstance } from "./live-databases.js";
 const DBSubnetGroup = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBSubnetGroups({ DBSubnetGroupName: id })).DBSubnetGroups?.[0],
   reads: { SubnetIds: ({ current }) => current.Subnets?.map(({ SubnetIdentifier }) => SubnetIdentifier) },
+  list: (api) => valuesOf(api, "describeDBSubnetGroups", "DBSubnetGroups", "DBSubnetGroupName"),
   create: ({ send, resource }) => send("createDBSubnetGroup", { DBSubnetGroupName: resource.name }),
   // moto's ModifyDBSubnetGroup loses the group.
   recreateOn: "any change",
@@ -26,11 +28,14 @@ function parametersOf({ properties }: ApiContext<RDS>): Parameter[] {
   }));
 }
 
-function valuesOf({ Parameters = [] }: { Parameters?: Parameter[] }): object {
+function valuesIn({ Parameters = [] }: { Parameters?: Parameter[] }): object {
   return Object.fromEntries(
     Parameters.map(({ ParameterName = "", ParameterValue }) => [ParameterName, ParameterValue]),
   );
 }
+
+/** RDS has a parameter group of its own for each family. */
+const isOwn = (name: string): boolean => !name.startsWith("default.");
 
 const FAMILY = { rename: { DBParameterGroupFamily: "Family" } };
 
@@ -39,8 +44,11 @@ const DBParameterGroup = declare(rds, {
     (await api.describeDBParameterGroups({ DBParameterGroupName: id })).DBParameterGroups?.[0],
   reads: {
     Parameters: async ({ api, id }) =>
-      valuesOf(await api.describeDBParameters({ DBParameterGroupName: id, Source: "user" })),
+      valuesIn(await api.describeDBParameters({ DBParameterGroupName: id, Source: "user" })),
   },
+  list: async (api) =>
+    (await valuesOf(api, "describeDBParameterGroups", "DBParameterGroups", "DBParameterGroupName")).filter(isOwn),
+  aliases: { Family: ["DBParameterGroupFamily"] },
   create: ({ send, resource }) => send("createDBParameterGroup", { DBParameterGroupName: resource.name }, FAMILY),
   async configure(change) {
     const Parameters = parametersOf(change);
@@ -59,8 +67,13 @@ const DBClusterParameterGroup = declare(rds, {
     (await api.describeDBClusterParameterGroups({ DBClusterParameterGroupName: id })).DBClusterParameterGroups?.[0],
   reads: {
     Parameters: async ({ api, id }) =>
-      valuesOf(await api.describeDBClusterParameters({ DBClusterParameterGroupName: id, Source: "user" })),
+      valuesIn(await api.describeDBClusterParameters({ DBClusterParameterGroupName: id, Source: "user" })),
   },
+  list: async (api) =>
+    (
+      await valuesOf(api, "describeDBClusterParameterGroups", "DBClusterParameterGroups", "DBClusterParameterGroupName")
+    ).filter(isOwn),
+  aliases: { Family: ["DBParameterGroupFamily"] },
   create: ({ send, resource }) =>
     send("createDBClusterParameterGroup", { DBClusterParameterGroupName: resource.name }, FAMILY),
   async configure(change) {
@@ -77,6 +90,7 @@ const DBClusterParameterGroup = declare(rds, {
 
 const DBProxy = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBProxies({ DBProxyName: id })).DBProxies?.[0],
+  list: (api) => valuesOf(api, "describeDBProxies", "DBProxies", "DBProxyName"),
   create: ({ send }) => send("createDBProxy"),
   async update(change) {
     if (!changedExcept(change, "Tags")) return;
@@ -112,6 +126,15 @@ const DBProxyTargetGroup = declare(rds, {
   // A proxy always has its default target group, so there is no conflict to find. This type only configures the group.
   find: () => Promise.resolve([]),
   reads: { DBClusterIdentifiers: targetsOf("TRACKED_CLUSTER"), DBInstanceIdentifiers: targetsOf("RDS_INSTANCE") },
+  discover: (api) =>
+    under(valuesOf(api, "describeDBProxies", "DBProxies", "DBProxyName"), async (DBProxyName) =>
+      (await every(api, "describeDBProxyTargetGroups", "TargetGroups", { DBProxyName })).map(
+        ({ TargetGroupArn = "", TargetGroupName }) => ({
+          identifier: TargetGroupArn,
+          properties: { DBProxyName, TargetGroupName },
+        }),
+      ),
+    ),
   async create({ send }) {
     // moto crashes on the target groups of a proxy that does not exist.
     await send("describeDBProxies");

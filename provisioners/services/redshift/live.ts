@@ -7,6 +7,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { untilStatus } from "../../backend/statuses.js";
 import { textOrJson } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { act, ACTIONS, actOnUpdate } from "./cluster-actions.js";
 
 const redshift = service("redshift", () => import("@aws-sdk/client-redshift"), "Redshift");
@@ -15,6 +16,9 @@ const tagged = (kind: string): Pick<Declaration<Redshift, unknown>, "taggedAs" |
   taggedAs: ({ resource, id }) => ({ ResourceName: resource.arnOf("redshift", `${kind}:${id}`) }),
   tagCalls: ["createTags", "deleteTags"],
 });
+
+/** Redshift has default groups of its own. */
+const isOwn = (name: string): boolean => !/^default($|\.)/.test(name);
 
 const COPY = ["DestinationRegion", "SnapshotCopyGrantName", "SnapshotCopyManual", "SnapshotCopyRetentionPeriod"];
 
@@ -62,6 +66,7 @@ const Cluster = declare<Redshift, Described>(redshift, {
     [POLICY]: async ({ api, current }) =>
       (await api.getResourcePolicy({ ResourceArn: current.ClusterNamespaceArn })).ResourcePolicy?.Policy,
   },
+  list: (api) => valuesOf(api, "describeClusters", "Clusters", "ClusterIdentifier"),
   create: ({ send, resource }) => send("createCluster", { ClusterIdentifier: resource.name }),
   async update(change) {
     const { api, send, id: ClusterIdentifier, current } = change;
@@ -116,6 +121,8 @@ const ClusterParameterGroup = declare(redshift, {
         ({ Source }) => Source === "user",
       ),
   },
+  list: async (api) =>
+    (await valuesOf(api, "describeClusterParameterGroups", "ParameterGroups", "ParameterGroupName")).filter(isOwn),
   create: ({ send, resource }) => send("createClusterParameterGroup", { ParameterGroupName: resource.name }),
   async configure({ api, send, id: ParameterGroupName, properties, previous, changed }) {
     if (!changed("Parameters")) return;
@@ -131,6 +138,8 @@ const ClusterSubnetGroup = declare<Redshift, SubnetGroup>(redshift, {
   read: async ({ api, id }) =>
     (await api.describeClusterSubnetGroups({ ClusterSubnetGroupName: id })).ClusterSubnetGroups?.[0],
   reads: { SubnetIds: ({ current }) => current.Subnets?.map(({ SubnetIdentifier }) => SubnetIdentifier) },
+  list: async (api) =>
+    (await valuesOf(api, "describeClusterSubnetGroups", "ClusterSubnetGroups", "ClusterSubnetGroupName")).filter(isOwn),
   create: ({ send, resource }) => send("createClusterSubnetGroup", { ClusterSubnetGroupName: resource.ref }),
   recreateOn: "any change",
   delete: ({ api, id }) => api.deleteClusterSubnetGroup({ ClusterSubnetGroupName: id }),
@@ -140,6 +149,10 @@ const ClusterSecurityGroup = declare(redshift, {
   ...tagged("securitygroup"),
   read: async ({ api, id }) =>
     (await api.describeClusterSecurityGroups({ ClusterSecurityGroupName: id })).ClusterSecurityGroups?.[0],
+  list: async (api) =>
+    (await valuesOf(api, "describeClusterSecurityGroups", "ClusterSecurityGroups", "ClusterSecurityGroupName")).filter(
+      isOwn,
+    ),
   create: ({ send, resource }) => send("createClusterSecurityGroup", { ClusterSecurityGroupName: resource.ref }),
   delete: ({ api, id }) => api.deleteClusterSecurityGroup({ ClusterSecurityGroupName: id }),
 });

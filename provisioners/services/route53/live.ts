@@ -1,12 +1,20 @@
-import type { ChangeAction, GetHostedZoneResponse, ResourceRecordSet, Route53 } from "@aws-sdk/client-route-53";
+import type {
+  ChangeAction,
+  GetHostedZoneResponse,
+  HostedZone as Zone,
+  ResourceRecordSet,
+  Route53,
+} from "@aws-sdk/client-route-53";
 import type { JsonObject } from "../../../common/json.js";
 import { allPages } from "../../../common/pages.js";
-import { asMap, asText, objectsIn, textsIn } from "../../../common/values.js";
+import { asMap, asText, objectsIn, textAt, textsIn } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { only, reconcile, without } from "../../backend/values.js";
+import type { Discovered } from "../../live/discovery.js";
 import { refused } from "../../live/errors.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import { afterLast } from "../../registry/rules.js";
 import { route53, tagging } from "./api.js";
 import { HealthCheck } from "./health-check.js";
@@ -26,8 +34,9 @@ async function zonesNamed(api: Route53, name: string | undefined): Promise<strin
 const HostedZone = declare<Route53, GetHostedZoneResponse>(route53, {
   read: ({ api, id }) => api.getHostedZone({ Id: id }),
   find: ({ api, text }) => zonesNamed(api, text("Name")),
-  aliases: { HostedZoneConfig: ["HostedZone.Config"] },
+  aliases: { HostedZoneConfig: ["HostedZone.Config"], Name: ["HostedZone.Name"] },
   allowsDuplicates: true,
+  list: async (api) => (await valuesOf(api, "listHostedZones", "HostedZones", "Id")).map((id) => afterLast("/", id)),
   async create({ send, properties, resource }) {
     const [VPC = null] = objectsIn(properties.VPCs);
     const from = {
@@ -91,6 +100,28 @@ async function recordAt(context: ApiContext<Route53>, address: string): Promise<
   return ResourceRecordSets?.find((record) => addressOf(record) === address);
 }
 
+async function recordsOf(api: Route53, { Id = "", Name: zoneName }: Zone): Promise<Discovered[]> {
+  const HostedZoneId = afterLast("/", Id);
+  const records = await every(api, "listResourceRecordSets", "ResourceRecordSets", { HostedZoneId });
+  const comesWithZone = ({ Name, Type }: ResourceRecordSet): boolean =>
+    absolute(Name) === absolute(zoneName) && (Type === "NS" || Type === "SOA");
+  const isInZone = (properties: JsonObject): boolean =>
+    properties.HostedZoneId
+      ? afterLast("/", textAt(properties, "HostedZoneId") ?? "") === HostedZoneId
+      : absolute(textAt(properties, "HostedZoneName")) === absolute(zoneName);
+  return records
+    .filter((record) => !comesWithZone(record))
+    .map((record) => {
+      const [Name, { Type, SetIdentifier }] = [absolute(record.Name), record];
+      return {
+        identifier: [Name, HostedZoneId, Type, SetIdentifier].join("|"),
+        physicalId: Name,
+        properties: { Name, HostedZoneId, Type, SetIdentifier },
+        isSameAs: ({ properties }) => isInZone(properties) && addressOf(properties) === addressOf(record),
+      };
+    });
+}
+
 const RecordSet = declare(route53, {
   // An update can change a record's name and type, so look first at the `Address` attribute from the last call.
   read: async (context) =>
@@ -102,6 +133,7 @@ const RecordSet = declare(route53, {
     Name: text("Name") ?? null,
     ResourceRecords: current.ResourceRecords?.map(({ Value }) => Value ?? "") ?? null,
   }),
+  discover: (api) => under(every(api, "listHostedZones", "HostedZones"), (zone) => recordsOf(api, zone)),
   async create(context) {
     const record = without(context.properties, ["Comment", "HostedZoneId", "HostedZoneName"]);
     record.Type = context.text("Type")?.toUpperCase() ?? "";

@@ -8,6 +8,7 @@ import { handlerError, ignoring } from "../../live/errors.js";
 import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Target } from "../../provisioner.js";
 import { recordedProvisioner } from "../../recorded/provisioner.js";
+import { bucketNames } from "./bucket-provisioner.js";
 import { bucketNameProblem } from "./bucket.js";
 
 const BUCKET_WAIT_MS = 15_000;
@@ -54,6 +55,8 @@ async function describe(target: Target, step: "create" | "update"): Promise<Prov
 
 export const bucketPolicyProvisioner = builtIn({
   client: s3Client,
+  // One that has no policy is then not found.
+  list: bucketNames,
   async create(s3, target) {
     const Bucket = checkedBucketOf(target);
     await awaitBucket(s3, Bucket);

@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { S3 } from "@aws-sdk/client-s3";
 import type { JsonObject } from "../../../common/json.js";
+import type { Location } from "../../../common/regions.js";
 import { objectsIn, textAt } from "../../../common/values.js";
 import { builtIn } from "../../built-in/provisioner.js";
 import { liveAttributes } from "../../live/attributes.js";
 import { s3Client } from "../../live/clients.js";
 import type { Connection } from "../../live/connection.js";
 import { handlerError, ignoring } from "../../live/errors.js";
+import { valuesOf } from "../../live/listing.js";
 import { droppedKeys, isOwnedBy, systemTags, type Tags } from "../../live/ownership.js";
 import { comparableProperties, tagsAsWritten, verifiedProperties } from "../../live/read-back.js";
 import { fromTagList, toTagList } from "../../live/tag-lists.js";
@@ -95,6 +97,12 @@ async function configure(
   };
 }
 
+export async function bucketNames(connection: Connection, location: Location): Promise<string[]> {
+  return valuesOf(await s3Client(connection, location), "listBuckets", "Buckets", "Name", {
+    BucketRegion: location.region,
+  });
+}
+
 export const bucketProvisioner = builtIn({
   client: s3Client,
   async create(s3, target, connection) {
@@ -124,11 +132,7 @@ export const bucketProvisioner = builtIn({
     const tags = await ignoring(["NoSuchBucket"], readTags(s3, Bucket));
     if (tags && isOwnedBy(target, tags)) await ignoring(["NoSuchBucket"], s3.deleteBucket({ Bucket }));
   },
-  async list(connection, location) {
-    const s3 = await s3Client(connection, location);
-    const { Buckets = [] } = await s3.listBuckets({ BucketRegion: location.region });
-    return Buckets.map(({ Name }) => Name);
-  },
+  list: bucketNames,
   async exists(connection, location, Bucket) {
     if (bucketNameProblem(Bucket)) return false;
     const s3 = await s3Client(connection, location);

@@ -6,6 +6,7 @@ import type { ApiContext } from "../../backend/context.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { every, valuesOf } from "../../live/listing.js";
 
 const scheduler = service("scheduler", () => import("@aws-sdk/client-scheduler"), "Scheduler");
 
@@ -27,6 +28,11 @@ const Schedule = declare(scheduler, {
     const lastGroup = asText(context.storedAttributes.Arn)?.split("/")[1];
     return (lastGroup ? await unlessGone(find(lastGroup)) : undefined) ?? find(groupOf(context));
   },
+  discover: async (api) =>
+    (await every(api, "listSchedules", "Schedules")).map(({ Name = "", GroupName }) => ({
+      identifier: Name,
+      properties: { Name, GroupName },
+    })),
   async create(context) {
     await context.api.getScheduleGroup({ Name: groupOf(context) });
     await context.send("createSchedule", { Name: context.resource.name });
@@ -43,6 +49,8 @@ const Schedule = declare(scheduler, {
 
 const ScheduleGroup = declare(scheduler, {
   read: ({ api, id }) => api.getScheduleGroup({ Name: id }),
+  list: async (api) =>
+    (await valuesOf(api, "listScheduleGroups", "ScheduleGroups", "Name")).filter((name) => name !== "default"),
   create: ({ send, resource }) => send("createScheduleGroup", { Name: resource.name }),
   delete: ({ api, id }) => api.deleteScheduleGroup({ Name: id }),
   taggedAs: ({ current }) => current.Arn,

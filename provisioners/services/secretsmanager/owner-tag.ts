@@ -5,6 +5,7 @@ import type { JsonObject } from "../../../common/json.js";
 import { textAt } from "../../../common/values.js";
 import { digest } from "../../../crds/names.js";
 import { handlerError, ignoring } from "../../live/errors.js";
+import { isAdopted } from "../../live/ownership.js";
 import type { Provisioned, Target } from "../../provisioner.js";
 import { type Described, describeSecret, findSecret } from "./describe.js";
 
@@ -12,6 +13,7 @@ export class OwnerTag {
   readonly key: string;
   private readonly owner: string;
   private readonly secretId: string;
+  private readonly isAdopted: boolean;
 
   constructor(
     private readonly client: SecretsManager,
@@ -21,6 +23,8 @@ export class OwnerTag {
     this.key = `aws:stackyard:owner:${part}`;
     // The seed differs for a replacement, so deleting the old resource afterwards does not undo the new one.
     this.owner = digest(target.seed, 32);
+    // Only a CloudResource makes an attachment, so there is always its tag to go by.
+    this.isAdopted = part !== "attachment" && isAdopted(target);
     this.secretId = target.physicalId ?? textAt(target.properties, "SecretId") ?? "";
   }
 
@@ -32,10 +36,10 @@ export class OwnerTag {
     return tags[this.key] === this.owner;
   }
 
-  /** The secret, if it still exists and has this resource's tag. */
+  /** The secret, if it still exists and has this resource's tag, which an adopted one need not have. */
   async ownedSecret(): Promise<Described | undefined> {
     const secret = await findSecret(this.client, this.secretId);
-    return secret && !secret.deleted && this.isSetOn(secret) ? secret : undefined;
+    return secret && !secret.deleted && (this.isAdopted || this.isSetOn(secret)) ? secret : undefined;
   }
 
   /**

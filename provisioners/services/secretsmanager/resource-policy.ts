@@ -7,6 +7,7 @@ import { secretsManagerClient } from "../../live/clients.js";
 import { handlerError } from "../../live/errors.js";
 import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Target } from "../../provisioner.js";
+import { secretsWith } from "./listings.js";
 import { OwnerTag, provisionedOn } from "./owner-tag.js";
 
 async function put(client: SecretsManager, target: Target, previous?: JsonObject): Promise<Provisioned> {
@@ -27,6 +28,7 @@ async function put(client: SecretsManager, target: Target, previous?: JsonObject
 
 export const secretResourcePolicy = builtIn({
   client: secretsManagerClient,
+  discover: secretsWith(async (client, { ARN }) => (await client.getResourcePolicy({ SecretId: ARN })).ResourcePolicy),
   create: (client, target) => put(client, target),
   update: put,
   async inspect(client, target) {

@@ -6,8 +6,10 @@ import { isTrue, textAt } from "../../../common/values.js";
 import { digest } from "../../../crds/names.js";
 import { builtIn } from "../../built-in/provisioner.js";
 import { secretsManagerClient } from "../../live/clients.js";
+import { hasNoTemplate, isAdopted } from "../../live/ownership.js";
 import { readBack } from "../../live/read-back.js";
 import type { Provisioned, Target } from "../../provisioner.js";
+import { secretsWith } from "./listings.js";
 import { OwnerTag, provisionedOn } from "./owner-tag.js";
 
 const SETTLE_MS = 20_000;
@@ -75,12 +77,14 @@ async function put(client: SecretsManager, target: Target, previous?: JsonObject
 
 export const rotationSchedule = builtIn({
   client: secretsManagerClient,
+  discover: secretsWith((_, { RotationEnabled }) => Promise.resolve(RotationEnabled)),
   create: (client, target) => put(client, target),
   update: put,
   async inspect(client, target) {
     const secret = await new OwnerTag(client, target, "rotation").ownedSecret();
     if (!secret) return undefined;
     const described = await client.describeSecret({ SecretId: secret.arn });
+    if (hasNoTemplate(target) && isAdopted(target) && !described.RotationEnabled) return undefined;
     if (noteFor(target.properties, described)) return { ...provisionedOn(secret), properties: {} };
     const { RotationEnabled, RotationLambdaARN, RotationRules } = described;
     const properties = readBack(target, { RotationLambdaARN, RotationRules });

@@ -3,8 +3,11 @@ import { declare, type DeclaredType } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { namesExcept, only } from "../../backend/values.js";
 import { refused } from "../../live/errors.js";
+import { every, valuesOf } from "../../live/listing.js";
 
 const cloudMap = service("servicediscovery", () => import("@aws-sdk/client-servicediscovery"), "ServiceDiscovery");
+
+const NAMESPACE_TYPES = { Http: "HTTP", PrivateDns: "DNS_PRIVATE", PublicDns: "DNS_PUBLIC" };
 
 function namespace(kind: "Http" | "PrivateDns" | "PublicDns"): DeclaredType {
   return declare(cloudMap, {
@@ -13,6 +16,10 @@ function namespace(kind: "Http" | "PrivateDns" | "PublicDns"): DeclaredType {
       (await api.listNamespaces({})).Namespaces?.filter(({ Name }) => Name === text("Name")).map(({ Id }) => Id) ?? [],
     // Different VPCs may each have a private namespace of the same name.
     allowsDuplicates: kind === "PrivateDns",
+    list: async (api) =>
+      (await every(api, "listNamespaces", "Namespaces"))
+        .filter(({ Type }) => Type === NAMESPACE_TYPES[kind])
+        .map(({ Id }) => Id),
     async create({ api, send }) {
       const { OperationId } = await send(`create${kind}Namespace`);
       return (await api.getOperation({ OperationId })).Operation?.Targets?.NAMESPACE;
@@ -47,6 +54,11 @@ const Service = declare(cloudMap, {
   find: async ({ api, resource }) =>
     (await api.listServices({})).Services?.filter(({ Name }) => Name === resource.name).map(({ Id }) => Id) ?? [],
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "listServices", "Services", "Id"),
+  reads: {
+    [ATTRIBUTES]: async ({ api, id }) =>
+      (await api.getServiceAttributes({ ServiceId: id })).ServiceAttributes?.Attributes,
+  },
   create: async ({ send, resource, text }) =>
     (
       await send("createService", {

@@ -1,6 +1,7 @@
 import { asMap } from "../../../common/values.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { valuesOf } from "../../live/listing.js";
 import { dkimRecords } from "./types.js";
 
 const ses = service("ses", () => import("@aws-sdk/client-sesv2"), "SESv2");
@@ -18,6 +19,7 @@ const EmailIdentity = declare(ses, {
     ConfigurationSetAttributes: ({ current }) => current,
     FeedbackAttributes: ({ current }) => ({ EmailForwardingEnabled: current.FeedbackForwardingStatus }),
   },
+  list: (api) => valuesOf(api, "listEmailIdentities", "EmailIdentities", "IdentityName"),
   create: ({ send, text }) =>
     send("createEmailIdentity", { ConfigurationSetName: text("ConfigurationSetAttributes.ConfigurationSetName") }),
   async configure({ send, ifSupported, id: EmailIdentity, properties, changed }) {

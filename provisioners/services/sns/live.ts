@@ -11,7 +11,9 @@ import { service } from "../../backend/service.js";
 import { sharedPolicy } from "../../backend/shared-policy.js";
 import { attributeMap, reconcile, textOrJson } from "../../backend/values.js";
 import type { Connection } from "../../live/connection.js";
+import type { Discovered } from "../../live/discovery.js";
 import { handlerError } from "../../live/errors.js";
+import { every, valuesOf } from "../../live/listing.js";
 import { noEffectNote } from "../../live/no-effect.js";
 import { readBack } from "../../live/read-back.js";
 import { toTagList } from "../../live/tag-lists.js";
@@ -53,6 +55,8 @@ function subscriptionsOf(api: SNS, TopicArn: string | undefined): Promise<Listed
   });
 }
 
+const topicArns = (api: SNS): Promise<string[]> => valuesOf(api, "listTopics", "Topics", "TopicArn");
+
 const addressOf = ({ Protocol, Endpoint }: Listed | JsonObject): string => JSON.stringify([Protocol, Endpoint]);
 
 /** Any backend but our own posts by itself, to every host. */
@@ -68,11 +72,7 @@ const joined = (notes: (string | undefined)[]): string | undefined => notes.filt
 
 const Topic = declare(sns, {
   read: async ({ api, id }) => (await api.getTopicAttributes({ TopicArn: id })).Attributes,
-  list: (api) =>
-    allPages(async (NextToken) => {
-      const page = await api.listTopics({ NextToken });
-      return [page.Topics?.map(({ TopicArn }) => TopicArn), page.NextToken];
-    }),
+  list: topicArns,
   reads: {
     DataProtectionPolicy: async ({ api, id }) =>
       (await api.getDataProtectionPolicy({ ResourceArn: id })).DataProtectionPolicy,
@@ -149,6 +149,15 @@ const Subscription = declare(sns, {
     (await subscriptionsOf(await regionalApi(context), context.text("TopicArn")))
       .filter((one) => addressOf(one) === addressOf(context.properties))
       .map(({ SubscriptionArn }) => SubscriptionArn),
+  // One that is not confirmed has no ARN yet.
+  discover: async (api) =>
+    (await every(api, "listSubscriptions", "Subscriptions"))
+      .filter(({ SubscriptionArn }) => SubscriptionArn?.startsWith("arn:"))
+      .map((one): Discovered => ({
+        identifier: one.SubscriptionArn ?? "",
+        isPartOf: ({ physicalId, properties }) =>
+          physicalId === one.TopicArn && objectsIn(properties.Subscription).map(addressOf).includes(addressOf(one)),
+      })),
   async create(context) {
     const [TopicArn, Protocol, Endpoint] = ["TopicArn", "Protocol", "Endpoint"].map(context.text);
     const api = await regionalApi(context);
@@ -191,7 +200,7 @@ function defaultPolicy(TopicArn: string): string {
   return JSON.stringify({ Version: "2008-10-17", Id: DEFAULT_POLICY_ID, Statement: [Statement] });
 }
 
-const policyOn = (property: string): DeclaredType =>
+const policyOn = (property: string, list?: typeof topicArns): DeclaredType =>
   sharedPolicy(
     sns,
     property,
@@ -203,11 +212,12 @@ const policyOn = (property: string): DeclaredType =>
       const isWritten = textOrJson(properties.PolicyDocument)?.includes(DEFAULT_POLICY_ID);
       return policy?.includes(DEFAULT_POLICY_ID) && !isWritten ? undefined : policy;
     },
+    list && { list, sharedAs: "Topics" },
   );
 
 export const snsTypes = {
   Subscription,
   Topic,
-  TopicInlinePolicy: policyOn("TopicArn"),
+  TopicInlinePolicy: policyOn("TopicArn", topicArns),
   TopicPolicy: policyOn("Topics"),
 };

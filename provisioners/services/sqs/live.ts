@@ -1,8 +1,9 @@
-import { allPages } from "../../../common/pages.js";
+import type { SQS } from "@aws-sdk/client-sqs";
 import { declare, type DeclaredType } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { sharedPolicy } from "../../backend/shared-policy.js";
 import { attributeMap } from "../../backend/values.js";
+import { every } from "../../live/listing.js";
 
 const sqs = service("sqs", () => import("@aws-sdk/client-sqs"), "SQS");
 
@@ -23,14 +24,14 @@ const DEFAULTS = {
 const KEPT = ["DeduplicationScope", "FifoThroughputLimit", "SqsManagedSseEnabled"];
 const SETTINGS = [...Object.keys(DEFAULTS), ...KEPT];
 
+/** Without `MaxResults`, SQS stops at 1,000 and gives no token. */
+const queueUrls = (api: SQS): Promise<string[]> => every(api, "listQueues", "QueueUrls", { MaxResults: 1000 });
+
 const Queue = declare(sqs, {
   read: async ({ api, id }) => (await api.getQueueAttributes({ QueueUrl: id, AttributeNames: ["All"] })).Attributes,
   find: async ({ api, resource }) => [(await api.getQueueUrl({ QueueName: resource.name })).QueueUrl],
-  list: (api) =>
-    allPages(async (NextToken) => {
-      const page = await api.listQueues({ NextToken });
-      return [page.QueueUrls, page.NextToken];
-    }),
+  list: queueUrls,
+  redundant: ({ KmsMasterKeyId }) => (KmsMasterKeyId ? ["SqsManagedSseEnabled"] : ["KmsDataKeyReusePeriodSeconds"]),
   async create({ api, resource, properties }) {
     // SQS refuses FifoQueue=false.
     const Attributes = {
@@ -60,13 +61,14 @@ const Queue = declare(sqs, {
   appliesOnCreate: ["FifoQueue"],
 });
 
-const policyOn = (property: string): DeclaredType =>
+const policyOn = (property: string, list?: typeof queueUrls): DeclaredType =>
   sharedPolicy(
     sqs,
     property,
     ({ api }, QueueUrl, Policy = "") => api.setQueueAttributes({ QueueUrl, Attributes: { Policy } }),
     async ({ api }, QueueUrl) =>
       (await api.getQueueAttributes({ QueueUrl, AttributeNames: ["All"] })).Attributes?.Policy,
+    list && { list, sharedAs: "Queues" },
   );
 
-export const sqsTypes = { Queue, QueueInlinePolicy: policyOn("Queue"), QueuePolicy: policyOn("Queues") };
+export const sqsTypes = { Queue, QueueInlinePolicy: policyOn("Queue", queueUrls), QueuePolicy: policyOn("Queues") };

@@ -46,7 +46,12 @@ const StateMachine = declare(states, {
       const page = await api.listStateMachines({ nextToken });
       return [page.stateMachines?.map(({ stateMachineArn }) => stateMachineArn), page.nextToken];
     }),
-  aliases: { Definition: ["definition"], DefinitionString: ["definition"], StateMachineName: ["name"] },
+  aliases: {
+    Definition: ["definition"],
+    DefinitionString: ["definition"],
+    StateMachineName: ["name"],
+    StateMachineType: ["type"],
+  },
   actual({ properties: { Definition, DefinitionString, DefinitionSubstitutions }, current }): JsonObject {
     const written = textOrJson(Definition ?? DefinitionString);
     if (written === undefined || !DefinitionSubstitutions) return {};
@@ -54,6 +59,7 @@ const StateMachine = declare(states, {
     const definition = isAsWritten ? (Definition ?? DefinitionString) : current.definition;
     return { [Definition ? "Definition" : "DefinitionString"]: definition ?? null, DefinitionSubstitutions };
   },
+  redundant: ["Definition"],
   async create(context) {
     const given = { name: context.resource.name, definition: await definitionOf(context) };
     await context.send("createStateMachine", given, { rename: { type: "StateMachineType" } });

@@ -4,9 +4,13 @@ import { objectsIn, textAt } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { handlerError } from "../../live/errors.js";
+import { under, valuesOf } from "../../live/listing.js";
 import { states } from "./api.js";
 
 const machineOf = (qualifiedArn = ""): string => qualifiedArn.split(":").slice(0, 7).join(":");
+
+const machineArns = (api: SFN): Promise<string[]> =>
+  valuesOf(api, "listStateMachines", "stateMachines", "stateMachineArn");
 
 export const StateMachineVersion = declare(states, {
   async read({ api, id }) {
@@ -28,6 +32,10 @@ export const StateMachineVersion = declare(states, {
     const [machine, version] = await Promise.all(arns.map((arn) => api.describeStateMachine({ stateMachineArn: arn })));
     return machine?.revisionId === version?.revisionId ? [newest.stateMachineVersionArn] : [];
   },
+  list: (api) =>
+    under(machineArns(api), (stateMachineArn) =>
+      valuesOf(api, "listStateMachineVersions", "stateMachineVersions", "stateMachineVersionArn", { stateMachineArn }),
+    ),
   create: async ({ send }) =>
     (await send("publishStateMachineVersion", {}, { rename: { revisionId: "StateMachineRevisionId" } }))
       .stateMachineVersionArn,
@@ -63,6 +71,10 @@ export const StateMachineAlias = declare(states, {
     });
     return arns.filter((arn) => arn === `${stateMachineArn}:${context.resource.name}`);
   },
+  list: (api) =>
+    under(machineArns(api), (stateMachineArn) =>
+      valuesOf(api, "listStateMachineAliases", "stateMachineAliases", "stateMachineAliasArn", { stateMachineArn }),
+    ),
   create: async (context) =>
     (
       await context.send("createStateMachineAlias", {

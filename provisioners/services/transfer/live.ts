@@ -4,6 +4,7 @@ import { changedExcept } from "../../backend/changes.js";
 import { type ApiContext, tagsOf } from "../../backend/context.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
+import { every, under, valuesOf } from "../../live/listing.js";
 import { droppedKeys } from "../../live/ownership.js";
 import { toTagList } from "../../live/tag-lists.js";
 import { afterLast } from "../../registry/rules.js";
@@ -14,16 +15,16 @@ const transfer = service("transfer", () => import("@aws-sdk/client-transfer").th
 const serverArn = ({ resource }: ApiContext<Transfer>, id = ""): string => resource.arnOf("transfer", `server/${id}`);
 
 const Server = declare(transfer, {
-  // moto fails to describe one that is gone.
-  read: async ({ api, id }) =>
-    (await api.listServers({})).Servers?.find(({ ServerId }) => ServerId === afterLast("/", id)),
-  reads: {
-    ProtocolDetails: async ({ api, current: { ServerId } }) =>
-      (await api.describeServer({ ServerId })).Server?.ProtocolDetails,
+  async read({ api, id }) {
+    const ServerId = afterLast("/", id);
+    // moto fails to describe one that is gone.
+    const listed = (await every(api, "listServers", "Servers")).find((one) => one.ServerId === ServerId);
+    return listed && { ...listed, ...(await api.describeServer({ ServerId })).Server };
   },
   find: async (context) =>
     (await context.api.listServers({})).Servers?.map(({ ServerId }) => serverArn(context, ServerId)) ?? [],
   allowsDuplicates: true,
+  list: (api) => valuesOf(api, "listServers", "Servers", "Arn"),
   create: async (context) => serverArn(context, (await context.send("createServer")).ServerId),
   async update(change) {
     const { api, send, id: Arn, previous, tags, target } = change;
@@ -55,6 +56,14 @@ const Server = declare(transfer, {
 
 const User = declare(transfer, {
   read: async ({ send }) => (await send("describeUser")).User,
+  discover: (api) =>
+    under(valuesOf(api, "listServers", "Servers", "ServerId"), async (ServerId) =>
+      (await every(api, "listUsers", "Users", { ServerId })).map(({ Arn = "", UserName }) => ({
+        identifier: Arn,
+        properties: { ServerId, UserName },
+      })),
+    ),
+  reads: { SshPublicKeys: ({ current }) => current.SshPublicKeys?.map(({ SshPublicKeyBody }) => SshPublicKeyBody) },
   create: ({ send }) => send("createUser"),
   async configure({ send, properties, current }) {
     const stored = current.SshPublicKeys?.map(({ SshPublicKeyBody }) => SshPublicKeyBody) ?? [];
