@@ -112,3 +112,11 @@ def update_provider(original: Callable[..., None], provider: CapacityProvider, d
     original(provider, details)
     if "managedDraining" in details:
         provider.auto_scaling_group_provider["managedDraining"] = details["managedDraining"]
+
+
+@around(EC2ContainerServiceBackend, "describe_capacity_providers")
+def describe_capacity_providers(
+    original: Callable[..., object], backend: EC2ContainerServiceBackend, names: list[str] | None
+) -> object:
+    """moto fails where no names are given, which asks for all."""
+    return original(backend, names or list(backend.capacity_providers))

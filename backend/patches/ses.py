@@ -1,4 +1,7 @@
-"""Adds the calls that set an identity's MAIL FROM domain, its feedback forwarding and its DKIM signing."""
+"""Adds the calls that set an identity's MAIL FROM domain, its feedback forwarding and its DKIM signing.
+
+It also serves the list of identities at its newer path.
+"""
 
 from collections.abc import Callable
 
@@ -13,6 +16,15 @@ NO_MAIL_FROM = {"BehaviorOnMxFailure": "USE_DEFAULT_VALUE"}
 
 for _setting in ("dkim", "feedback", "mail-from"):
     urls.url_paths["{0}/v2/email/identities/(?P<EmailIdentity>[^/]+)/" + _setting + "$"] = SESV2Response.dispatch
+
+#: Newer SDKs send ListEmailIdentities here, where moto's copy of the API does not have it.
+LISTING = "/v2/email/list-identities"
+urls.url_paths["{0}" + LISTING + "$"] = SESV2Response.dispatch
+
+
+@around(SESV2Response, "_get_action")
+def get_action(original: Callable[[SESV2Response], str], response: SESV2Response) -> str:
+    return "ListEmailIdentities" if response.path == LISTING else original(response)
 
 
 def _identity(response: SESV2Response) -> EmailIdentity:

@@ -1,4 +1,4 @@
-"""Adds UpdateServer, ListUsers and the calls for a server's tags, and refuses a user of a server that does not exist."""
+"""Adds UpdateServer, ListUsers and the calls for tags, and refuses a user of a server that does not exist."""
 
 import json
 from collections.abc import Callable

@@ -10,6 +10,7 @@ import { isReadable } from "../../crds/stores/readable.js";
 import { separate } from "../../engine/secrets.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import type { Discovered, DiscoveringProvisioner, Stored } from "../../provisioners/live/discovery.js";
+import { isRefusal } from "../../provisioners/live/errors.js";
 import { NO_STACK } from "../../provisioners/live/ownership.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
 import { describeResource } from "../../provisioners/recorded/resource.js";
@@ -113,8 +114,15 @@ export function draftWithoutStack(
 }
 
 /** An unsaved CloudResource through which a provisioner can be asked about the physical id `find`. */
-function candidate(scope: ResourceScope, properties: JsonObject, find: string): CloudResource {
-  const resource = draftWithoutStack(scope, derivedUuid(scope.model.schema.name, scope.location, find), properties);
+function candidate(
+  scope: ResourceScope,
+  identifier: Record<string, string>,
+  properties: JsonObject,
+  find: string,
+): CloudResource {
+  // The children of two parents may have the same physical id.
+  const key = Object.keys(identifier).length > 1 ? joinIdentifier(scope.model, identifier) : find;
+  const resource = draftWithoutStack(scope, derivedUuid(scope.model.schema.name, scope.location, key), properties);
   return { ...resource, spec: { ...resource.spec, task: { id: "", action: "Create", find } } };
 }
 
@@ -176,7 +184,7 @@ async function findInService(
   for (const id of ids) {
     const found = await callProvisioner(
       scope.deps,
-      candidate(scope, asked, id),
+      candidate(scope, identifier, asked, id),
       "Read",
       async ({ provisioner, target }) => provisioner.inspect?.(target),
     ).catch((error: unknown) => {
@@ -190,7 +198,7 @@ async function findInService(
     const nameIn = (source: JsonObject): string | undefined => textAt(source, model.naming.property ?? "");
     const named = withName(model, nameIn(found.properties) ?? nameIn(asked), properties);
     const status = { phase: "Complete" as const, attributes: { json: JSON.stringify(identifier) } };
-    return { ...candidate(scope, named, found.physicalId), status };
+    return { ...candidate(scope, identifier, named, found.physicalId), status };
   }
   return undefined;
 }
@@ -202,7 +210,11 @@ async function listingEntry(
 ): Promise<Discovered | undefined> {
   const provisioner = provisionerFor(model.schema.name, deps.connection);
   const { discover }: DiscoveringProvisioner = provisioner.inner ?? provisioner;
-  return (await discover?.(location))?.find(({ identifier }) => identifier === text);
+  const entries = await discover?.(location).catch((error: unknown) => {
+    // The identifier, with the template's properties, may still be enough.
+    if (!isRefusal(error)) throw error;
+  });
+  return entries?.find(({ identifier }) => identifier === text);
 }
 
 /**

@@ -10,6 +10,7 @@ import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { only, reconcile } from "../../backend/values.js";
 import type { Discovered } from "../../live/discovery.js";
+import { ignoring } from "../../live/errors.js";
 import { every, under } from "../../live/listing.js";
 
 export const scaling = service(
@@ -39,12 +40,17 @@ const NAMESPACES: ServiceNamespace[] = [
   "workspaces",
 ];
 
+/** moto refuses the newer ones, and so has nothing in them. */
+function inNamespaces<Item>(list: (namespace: ServiceNamespace) => Promise<Item[]>): Promise<Item[]> {
+  return under(NAMESPACES, async (namespace) => (await ignoring(["ValidationException"], list(namespace))) ?? []);
+}
+
 const ScalableTarget = declare(scaling, {
   read: async ({ send }) =>
     (await send("describeScalableTargets", {}, { rename: { ResourceIds: "ResourceId" } })).ScalableTargets?.[0],
   reads: { ScheduledActions: async ({ send }) => (await send("describeScheduledActions")).ScheduledActions },
   list: (api) =>
-    under(NAMESPACES, async (ServiceNamespace) =>
+    inNamespaces(async (ServiceNamespace) =>
       (await every(api, "describeScalableTargets", "ScalableTargets", { ServiceNamespace })).map(
         ({ ResourceId, ScalableDimension }) => [ResourceId, ScalableDimension, ServiceNamespace].join("|"),
       ),
@@ -95,7 +101,7 @@ const ScalingPolicy = declare(scaling, {
   read: async (context) => (await policiesNamed(context))[0],
   find: async (context) => (await policiesNamed(context)).map(({ PolicyARN }) => PolicyARN),
   discover: (api) =>
-    under(NAMESPACES, async (ServiceNamespace) =>
+    inNamespaces(async (ServiceNamespace) =>
       (await every(api, "describeScalingPolicies", "ScalingPolicies", { ServiceNamespace })).map(
         ({ PolicyARN, PolicyName, ResourceId, ScalableDimension }): Discovered => ({
           identifier: [PolicyARN, ScalableDimension].join("|"),

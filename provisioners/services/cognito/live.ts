@@ -146,6 +146,7 @@ const UserPoolClient = declare(cognito, {
     idsUnder(poolIds(api), (UserPoolId) =>
       valuesOf(api, "listUserPoolClients", "UserPoolClients", "ClientId", { UserPoolId, MaxResults: 60 }),
     ),
+  reads: { GenerateSecret: ({ current }) => current.ClientSecret !== undefined },
   create: async ({ send, resource }) =>
     (await send("createUserPoolClient", { ClientName: resource.name })).UserPoolClient?.ClientId,
   update: ({ send, id, resource }) => send("updateUserPoolClient", { ClientId: id, ClientName: resource.name }),
@@ -217,6 +218,10 @@ const UserPoolUser = declare(cognito, {
   read: ({ send, id }) => send("adminGetUser", { Username: id }),
   list: (api) =>
     idsUnder(poolIds(api), (UserPoolId) => valuesOf(api, "listUsers", "Users", "Username", { UserPoolId })),
+  reads: {
+    // Cognito assigns `sub` itself.
+    UserAttributes: ({ current }) => current.UserAttributes?.filter(({ Name }) => Name !== "sub"),
+  },
   create: ({ send, resource }) => send("adminCreateUser", { Username: resource.name }),
   delete: ({ send, id }) => send("adminDeleteUser", { Username: id }),
   limits: "No invitation is sent.",

@@ -5,7 +5,6 @@ import { asMap, objectsIn, textAt, textsIn, valueAt } from "../../../common/valu
 import type { Change, ContextWithId } from "../../backend/declaration.js";
 import { declare } from "../../backend/provisioner.js";
 import { only, reconcile, without } from "../../backend/values.js";
-import { every, under } from "../../live/listing.js";
 import { AUTO_SCALING, changeScaling, scaledCapacities } from "./auto-scaling.js";
 import { activeDestination, actualInsights } from "./monitoring.js";
 import { changeReplicaSettings } from "./replica-settings.js";
@@ -138,14 +137,7 @@ async function actualReplicas(found: ContextWithId<DynamoDB>): Promise<object[]>
 
 export const GlobalTable = declare<DynamoDB, TableDescription>(dynamoDb, {
   ...table,
-  // One without replicas is listed as a Table.
-  discover: (api, { region }) =>
-    under(every(api, "listTables", "TableNames"), async (TableName) => {
-      const regions =
-        (await describeTable(api, TableName))?.Replicas?.map(({ RegionName = region }) => RegionName) ?? [];
-      const Replicas = [...new Set([region, ...regions])].map((Region) => ({ Region }));
-      return regions.length > 0 ? [{ identifier: TableName, properties: { TableName, Replicas } }] : [];
-    }),
+  list: undefined,
   translate(properties, { region }) {
     const scaled = scaledCapacities(properties);
     return {

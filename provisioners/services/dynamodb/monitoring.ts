@@ -37,11 +37,17 @@ export async function actualInsights({ api, id }: ContextWithId<DynamoDB>, Index
 /** The table's global indexes, each with its Contributor Insights if the template sets that. */
 export function actualIndexes(found: Found<DynamoDB, TableDescription>): Promise<object[]> {
   const written = objectsIn(found.properties.GlobalSecondaryIndexes);
-  const indexes = (found.current.GlobalSecondaryIndexes ?? []).map(async (index) =>
-    written.find(({ IndexName }) => IndexName === index.IndexName)?.ContributorInsightsSpecification
-      ? { ...index, ContributorInsightsSpecification: await actualInsights(found, index.IndexName) }
-      : index,
-  );
+  const indexes = (found.current.GlobalSecondaryIndexes ?? []).map(async ({ ProvisionedThroughput, ...index }) => {
+    const asked = written.find(({ IndexName }) => IndexName === index.IndexName);
+    // An index that is billed by request is described with a capacity of 0, which a template need not give.
+    const hasCapacity = asked?.ProvisionedThroughput ?? ProvisionedThroughput?.ReadCapacityUnits;
+    return {
+      ...index,
+      ProvisionedThroughput: hasCapacity ? ProvisionedThroughput : undefined,
+      ContributorInsightsSpecification:
+        asked?.ContributorInsightsSpecification && (await actualInsights(found, index.IndexName)),
+    };
+  });
   return Promise.all(indexes);
 }
 

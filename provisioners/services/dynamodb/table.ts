@@ -186,6 +186,7 @@ export const table: Declaration<DynamoDB, TableDescription> = {
       KMSMasterKeyId: KMSMasterKeyArn,
     }),
   },
+  redundant: ({ BillingMode }) => (BillingMode === "PAY_PER_REQUEST" ? ["ProvisionedThroughput"] : []),
   async actual({ api, id: TableName, target, current }) {
     const { TimeToLiveDescription: expiry } = await api.describeTimeToLive({ TableName });
     const backups = (await api.describeContinuousBackups({ TableName })).ContinuousBackupsDescription;

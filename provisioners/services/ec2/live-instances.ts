@@ -166,7 +166,8 @@ export const Instance = declare(ec2, {
     SecurityGroups: ({ current }) => current.SecurityGroups?.map(({ GroupName }) => GroupName),
     UserData: async (found) => (await attributeOf(found, "userData")).UserData?.Value,
   },
-  redundant: ["NetworkInterfaces", "SecurityGroups"],
+  // moto spells out a kernel that is not set.
+  redundant: ({ KernelId }) => ["NetworkInterfaces", "SecurityGroups", ...(KernelId === "None" ? ["KernelId"] : [])],
   async create(context) {
     refuseAdditionalInfo(context);
     // moto would look for the instance profile first, and so hide that the instance belongs in a real account's network.

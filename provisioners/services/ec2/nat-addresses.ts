@@ -16,6 +16,7 @@ const addressesOf = ({ NatGatewayAddresses = [] }: NatGateway, isPrimary: boolea
   NatGatewayAddresses.filter(({ IsPrimary }) => IsPrimary === isPrimary);
 
 export const NAT_READS: Declaration<EC2, NatGateway>["reads"] = {
+  ConnectivityType: ({ current }) => (current.ConnectivityType === "private" ? "private" : "public"),
   PrivateIpAddress: ({ current }) => addressesOf(current, true)[0]?.PrivateIp,
   SecondaryAllocationIds: ({ current }) => addressesOf(current, false).map(({ AllocationId }) => AllocationId),
   SecondaryPrivateIpAddressCount: ({ current }) => addressesOf(current, false).length,

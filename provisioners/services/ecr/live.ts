@@ -1,9 +1,9 @@
-import { allPages } from "../../../common/pages.js";
 import { asMap, isTrue } from "../../../common/values.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
 import { service } from "../../backend/service.js";
 import { textOrJson } from "../../backend/values.js";
+import { valuesOf } from "../../live/listing.js";
 import { parsedDocument } from "../../registry/differences.js";
 
 const ecr = service("ecr", () => import("@aws-sdk/client-ecr"), "ECR");
@@ -18,11 +18,7 @@ const renameNested = {
 const Repository = declare(ecr, {
   aliases: { [renameNested.filter]: ["filter"], [renameNested.filterType]: ["filterType"] },
   read: async ({ api, id }) => (await api.describeRepositories({ repositoryNames: [id] })).repositories?.[0],
-  list: (api) =>
-    allPages(async (nextToken) => {
-      const page = await api.describeRepositories({ nextToken });
-      return [page.repositories?.map(({ repositoryName }) => repositoryName), page.nextToken];
-    }),
+  list: (api) => valuesOf(api, "describeRepositories", "repositories", "repositoryName"),
   async actual({ api, id: repositoryName, properties }) {
     const { lifecyclePolicyText } = (await unlessGone(api.getLifecyclePolicy({ repositoryName }))) ?? {};
     const { policyText } = (await unlessGone(api.getRepositoryPolicy({ repositoryName }))) ?? {};

@@ -214,7 +214,11 @@ const Listener = declare(elb, {
 
 const ListenerRule = declare(elb, {
   ...TAGGED,
-  read: async ({ send, id }) => (await send("describeRules")).Rules?.find(({ RuleArn }) => RuleArn === id),
+  async read({ send, id, text }) {
+    // `ListenerArn` is write-only, so the template of an imported rule may lack it.
+    const { Rules } = await send("describeRules", { RuleArns: text("ListenerArn") ? undefined : [id] });
+    return Rules?.find(({ RuleArn }) => RuleArn === id);
+  },
   find: async ({ send, text }) =>
     (await send("describeRules")).Rules?.filter(({ Priority }) => Priority === text("Priority")).map(
       (one) => one.RuleArn,

@@ -33,7 +33,10 @@ const databaseNames = (api: Glue): Promise<string[]> => valuesOf(api, "getDataba
 
 const Database = declare(glue, {
   read: async ({ api, id }) => (await api.getDatabase({ Name: id })).Database,
-  reads: { DatabaseInput: (found) => actualInput(found, "DatabaseInput") },
+  reads: {
+    DatabaseName: ({ id }) => id,
+    DatabaseInput: (found) => actualInput(found, "DatabaseInput"),
+  },
   discover: async (api, { accountId: CatalogId }) =>
     (await databaseNames(api)).map((name): Discovered => ({
       identifier: name,

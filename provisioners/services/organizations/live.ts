@@ -36,8 +36,11 @@ async function unitsBelow(api: Organizations, ParentId: string): Promise<string[
 async function ownPolicies(api: Organizations): Promise<string[]> {
   await rootOf(api);
   const { PolicyType } = await import("@aws-sdk/client-organizations");
-  const policies = await under(Object.values(PolicyType), (Filter) =>
-    every(api, "listPolicies", "Policies", { Filter }),
+  const policies = await under(
+    Object.values(PolicyType),
+    async (Filter) =>
+      // The SDK knows of types that the service does not have.
+      (await ignoring(["InvalidInputException"], every(api, "listPolicies", "Policies", { Filter }))) ?? [],
   );
   return policies.flatMap(({ Id = "", AwsManaged }) => (AwsManaged ? [] : Id));
 }

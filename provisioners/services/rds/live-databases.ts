@@ -142,6 +142,7 @@ export const DBCluster = declare(rds, {
   read: async ({ api, id }) => (await api.describeDBClusters({ DBClusterIdentifier: id })).DBClusters?.[0],
   unavailable: restoring,
   list: (api) => valuesOf(api, "describeDBClusters", "DBClusters", "DBClusterIdentifier"),
+  redundant: ({ StorageEncrypted }) => (StorageEncrypted ? [] : ["KmsKeyId"]),
   create: (context) =>
     context.send(
       "createDBCluster",

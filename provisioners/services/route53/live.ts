@@ -92,12 +92,16 @@ const addressOf = ({
 }): string => [absolute(Name), Type.toUpperCase(), SetIdentifier].join("|");
 
 async function recordAt(context: ApiContext<Route53>, address: string): Promise<ResourceRecordSet | undefined> {
-  const [StartRecordName] = address.split("|");
-  const { ResourceRecordSets } = await context.api.listResourceRecordSets({
-    HostedZoneId: await zoneOf(context),
-    StartRecordName,
-  });
-  return ResourceRecordSets?.find((record) => addressOf(record) === address);
+  const HostedZoneId = await zoneOf(context);
+  const [name = ""] = address.split("|");
+  const written = context.text("Name") ?? name;
+  // moto keeps a name's capitals, and sorts by them.
+  for (const StartRecordName of /[A-Z]/.test(written) ? [name, written] : [name]) {
+    const { ResourceRecordSets } = await context.api.listResourceRecordSets({ HostedZoneId, StartRecordName });
+    const found = ResourceRecordSets?.find((record) => addressOf(record) === address);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 async function recordsOf(api: Route53, { Id = "", Name: zoneName }: Zone): Promise<Discovered[]> {
@@ -112,7 +116,7 @@ async function recordsOf(api: Route53, { Id = "", Name: zoneName }: Zone): Promi
   return records
     .filter((record) => !comesWithZone(record))
     .map((record) => {
-      const [Name, { Type, SetIdentifier }] = [absolute(record.Name), record];
+      const [Name, { Type, SetIdentifier }] = [record.Name?.replace("\\052", "*"), record];
       return {
         identifier: [Name, HostedZoneId, Type, SetIdentifier].join("|"),
         physicalId: Name,
