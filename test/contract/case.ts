@@ -38,14 +38,14 @@ export interface Case {
   staysUntilParentGoes?: boolean;
   /** As on AWS, its delete leaves the account's setting as it is. */
   staysForGood?: boolean;
-  /** moto cannot list it, so a create that is repeated cannot find its own work. */
-  isUnlisted?: boolean;
   /** The status reason, where there must be one. */
   note?: RegExp;
   /** The property that its service does not give back as it was written, which makes its drift UNKNOWN. */
   uncompared?: string;
   /** The same, by logical id, for the resources that it needs. */
   uncomparedInNeeds?: Record<string, string>;
+  /** The dotted paths in the second state that a read with no template cannot give as they were written. */
+  unread?: string[];
   /** What a restart of moto must report as lost. */
   notRestored?: RegExp;
 }

@@ -4,6 +4,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { CLOUD_RESOURCES } from "../../crds/kinds.js";
 import { identifierOf } from "../../operator/resources/locating.js";
 import { BACKEND_TYPES } from "../../provisioners/backend/types.js";
+import { BUILT_IN_TYPES } from "../../provisioners/built-in/types.js";
+import { UNLISTED_TYPES } from "../../provisioners/live/unlisted.js";
 import { PUBLIC_CATALOG } from "../../provisioners/registry/catalog.js";
 import { parseIdentifier } from "../../provisioners/registry/identifiers.js";
 import { typeModel } from "../../provisioners/registry/type-model.js";
@@ -25,6 +27,7 @@ import {
   subjectOf,
   templateOf,
 } from "./case.js";
+import { expectFound } from "./found.js";
 
 let stackyard: Stackyard & Launched;
 
@@ -56,32 +59,47 @@ async function expectState(account: Account, subject: Case, [, seen]: State) {
   return scene;
 }
 
-/** Has the stack and Stackyard forget the subject, and then imports it from its service alone. */
-async function reimport(account: Account, subject: Case, state: State) {
-  const { metadata, status } = await subjectOf(account);
-  const { Resources } = templateOf(subject, state);
-  const withPolicy = (DeletionPolicy: string) => ({
-    Resources: { ...Resources, Subject: { ...Resources.Subject, DeletionPolicy } },
-  });
-  await account.update(STACK, withPolicy("Retain"), OPTIONS);
+/** `state`'s properties are its subject's, and `DeletionPolicy` says what its removal from the template does. */
+function withPolicy(subject: Case, state: State, DeletionPolicy: string) {
+  const template = templateOf(subject, state);
+  const { Resources } = template;
+  return { ...template, Resources: { ...Resources, Subject: { ...Resources.Subject, DeletionPolicy } } };
+}
+
+/** Has the stack and Stackyard forget the subject, which must have the policy `Retain`. */
+async function forget(account: Account, subject: Case, whileRetained?: () => Promise<void>) {
+  const { metadata } = await subjectOf(account);
   await account.update(STACK, templateOf(subject), OPTIONS);
-  const identifier = identifierOf(
-    typeModel(subject.type),
-    (await account.kube.get(CLOUD_RESOURCES, account.namespace, metadata.name))!,
-  );
-  expect(await cloudControl(account).list(subject.type)).toContain(identifier);
+  await whileRetained?.();
   await account.kube.delete(CLOUD_RESOURCES, { metadata });
   await eventually(async () => expect(await subjectOf(account)).toBeUndefined());
-  const changeSet = await proposeImport(
-    account,
-    withPolicy("Delete"),
-    { Subject: parseIdentifier(typeModel(subject.type), identifier)! },
-    OPTIONS,
-  );
+}
+
+async function importAs(account: Account, subject: Case, identifier: string, state: State, policy: string) {
+  const { Resources } = withPolicy(subject, state, policy);
+  const identifiers = { Subject: parseIdentifier(typeModel(subject.type), identifier)! };
+  const changeSet = await proposeImport(account, { Resources }, identifiers, OPTIONS);
   expect(changeSet.StatusReason).toBeUndefined();
   await expectStatus(account, await execute(account, changeSet), "IMPORT_COMPLETE");
-  expect((await subjectOf(account)).status!.physicalId).toBe(status!.physicalId);
   await expectInSync(account, subject);
+}
+
+/** Imports the subject from its service alone: first as Cloud Control reads it, and then as its template has it. */
+async function reimport(account: Account, subject: Case, state: State) {
+  const resource = await subjectOf(account);
+  const identifier = identifierOf(typeModel(subject.type), resource);
+  let known: string[] = [];
+  await forget(account, subject, async () => void (known = await cloudControl(account).list(subject.type)));
+  expect(known).toContain(identifier);
+
+  if (!(subject.type in UNLISTED_TYPES)) {
+    const found = await expectFound(account, subject, resource, known);
+    await importAs(account, subject, found.identifier, [found.properties, state[1]], "Retain");
+    await forget(account, subject);
+  }
+
+  await importAs(account, subject, identifier, state, "Delete");
+  expect((await subjectOf(account)).status!.physicalId).toBe(resource.status!.physicalId);
 }
 
 /** Leaves the status as a crash does when the service has been called and nothing has been written since. */
@@ -100,6 +118,19 @@ test("every backend type has a case", () => {
   expect([...new Set(CASES.map(({ type }) => type))].sort()).toEqual([...BACKEND_TYPES.keys()].sort());
 });
 
+test.concurrent("every type can be listed in a new account, which has only its default network", async () => {
+  const account = new Account({ stackyard });
+  await account.create(STACK, { Resources: { Filler: { Type: "AWS::CDK::Metadata" } } });
+  const types = [...BACKEND_TYPES.keys(), ...BUILT_IN_TYPES.keys()].filter((type) => !(type in UNLISTED_TYPES));
+  const present = [];
+  for (const type of types) if ((await cloudControl(account).list(type)).length > 0) present.push(type);
+  expect(present.sort()).toEqual(
+    ["NetworkAcl", "RouteTable", "SecurityGroup", "SecurityGroupEgress", "Subnet", "VPC"].map(
+      (name) => `AWS::EC2::${name}`,
+    ),
+  );
+});
+
 test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeout: 180_000 }, async ([, subject]) => {
   const account = new Account({ stackyard });
   const [first, second] = subject.states;
@@ -108,7 +139,7 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
 
   await expectStatus(account, await account.create(STACK, templateOf(subject, first), OPTIONS), "CREATE_COMPLETE");
   const created = await expectState(account, subject, first);
-  if (!subject.isUnlisted) await repeatCreate(account);
+  await repeatCreate(account);
   await expectState(account, subject, first);
 
   // The change is made, and then undone.
@@ -120,12 +151,14 @@ test.concurrent.for(CASES.map((one) => [one.title, one] as const))("%s", { timeo
   const isRemade = subject.replaces && PUBLIC_CATALOG.types(subject.type).deletesBeforeReplacing;
   if (!isRemade) expect(restored.id !== created.id, "whether it is another").toBe(subject.changesRef ?? false);
 
-  if (!subject.isFixed) await update(templateOf(subject, second));
+  const isImportable = PUBLIC_CATALOG.types(subject.type).identifier !== undefined;
+  if (isImportable) await update(withPolicy(subject, second, "Retain"));
+  else if (!subject.isFixed) await update(templateOf(subject, second));
   const updated = await expectState(account, subject, second);
   expect(updated.id !== created.id, "whether it was replaced").toBe(subject.replaces ?? subject.changesRef ?? false);
   if (updated.id !== created.id) await expectGone(subject, isRemade ? restored : created);
 
-  if (PUBLIC_CATALOG.types(subject.type).identifier) await reimport(account, subject, second);
+  if (isImportable) await reimport(account, subject, second);
 
   // By itself first, since it could otherwise go unnoticed with its parent.
   await update(templateOf(subject));

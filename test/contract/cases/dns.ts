@@ -33,6 +33,8 @@ const namespace = (kind: string, more = {}, needs = {}): Case => ({
 export default [
   {
     type: "AWS::Route53::HostedZone",
+    // Route 53 adds a final dot.
+    unread: ["Name"],
     ref: /^[A-Z0-9]{10,32}$/,
     async observe({ client, id }) {
       const { HostedZone } = await client(Route53).getHostedZone({ Id: id });
@@ -55,6 +57,7 @@ export default [
   },
   {
     type: "AWS::Route53::RecordSet",
+    unread: ["Name"],
     needs: { Zone: needed("Route53::HostedZone", { Name }) },
     ref: /^www\.example\.com$/,
     async observe({ client, values }) {

@@ -8,6 +8,8 @@ const peered = { ...inVpc, PeerVpcId: ref("Peer") };
 export default [
   {
     type: "AWS::EC2::EIPAssociation",
+    // It is read as `AllocationId`.
+    unread: ["EIP"],
     needs: { Vpc, SubnetA, First: Machine, Second: Machine, Address: needed("EC2::EIP") },
     ref: ec2Id("eipassoc"),
     attributes: { Id: ec2Id("eipassoc") },

@@ -80,6 +80,8 @@ export default [
   },
   {
     type: "AWS::EC2::Subnet",
+    // It is read as `AvailabilityZone`.
+    unread: ["AvailabilityZoneId"],
     needs: { Vpc },
     ref: ec2Id("subnet"),
     attributes: { AvailabilityZone: /^us-east-1[a-f]$/, NetworkAclAssociationId: ec2Id("aclassoc") },

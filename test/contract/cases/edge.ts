@@ -74,6 +74,7 @@ export default [
   },
   {
     type: "AWS::AppSync::GraphQLSchema",
+    unread: ["Definition"],
     needs: { Api },
     ref: /GraphQLSchema$/,
     uncompared: "Definition",
@@ -173,6 +174,8 @@ export default [
   },
   {
     type: "AWS::CloudFront::PublicKey",
+    // The key comes back with a final newline.
+    unread: ["PublicKeyConfig.EncodedKey"],
     ref: /^[A-Z0-9]{13,14}$/,
     observe: async ({ client, id }) =>
       (await client(CloudFront).listPublicKeys({})).PublicKeyList!.Items?.find(({ Id }) => Id === id),

@@ -129,6 +129,8 @@ export default [
   },
   {
     type: "AWS::Events::Connection",
+    // They are not valid without the key, which is write-only.
+    unread: ["AuthParameters.ApiKeyAuthParameters"],
     ref: /^Subject-\w+$/,
     attributes: { Arn: arnLike("events", `connection/Subject-\\w+/${UUID}`) },
     observe: async ({ client, id }) => {

@@ -30,6 +30,8 @@ export default [
   },
   {
     type: "AWS::Glue::Table",
+    // Glue stores it in lower case.
+    unread: ["TableInput.Name"],
     needs: { Database: needed("Glue::Database", { CatalogId, DatabaseInput: { Name: "lake" } }) },
     ref: /^events$/,
     async observe({ client, id }) {

@@ -86,7 +86,6 @@ export default [
     type: "AWS::ApiGatewayV2::Authorizer",
     needs: { Api },
     ref: SHORT_ID,
-    isUnlisted: true,
     note: /The host example\.com is not in STACKYARD_OUTBOUND_HOSTS\.$/,
     observe: (scene) => scene.client(ApiGatewayV2).getAuthorizer({ ...at(scene), AuthorizerId: scene.id }),
     states: [
