@@ -3,7 +3,7 @@ import type {
   ScalingPolicy as Policy,
   ServiceNamespace,
 } from "@aws-sdk/client-application-auto-scaling";
-import { asText, objectsIn } from "../../../common/values.js";
+import { asText, objectsIn, textAt } from "../../../common/values.js";
 import type { ApiContext } from "../../backend/context.js";
 import { unlessGone } from "../../backend/gone.js";
 import { declare } from "../../backend/provisioner.js";
@@ -12,6 +12,7 @@ import { only, reconcile } from "../../backend/values.js";
 import type { Discovered } from "../../live/discovery.js";
 import { ignoring } from "../../live/errors.js";
 import { every, under } from "../../live/listing.js";
+import { afterLast } from "../../registry/rules.js";
 
 export const scaling = service(
   "application-autoscaling",
@@ -107,7 +108,11 @@ const ScalingPolicy = declare(scaling, {
           identifier: [PolicyARN, ScalableDimension].join("|"),
           physicalId: PolicyARN,
           properties: { PolicyName, ResourceId, ScalableDimension, ServiceNamespace },
-          isSameAs: ({ physicalId }) => physicalId === PolicyARN,
+          // In moto, an update changes the id in a policy's ARN.
+          isSameAs: ({ physicalId, properties }) =>
+            afterLast(":resource/", physicalId) === afterLast(":resource/", PolicyARN ?? "") &&
+            (textAt(properties, "ScalingTargetId")?.split("|")[1] ?? properties.ScalableDimension) ===
+              ScalableDimension,
         }),
       ),
     ),

@@ -18,7 +18,7 @@ const tagged = (kind: string): Pick<Declaration<Redshift, unknown>, "taggedAs" |
 });
 
 /** Redshift has default groups of its own. */
-const isOwn = (name: string): boolean => !/^default($|\.)/.test(name);
+const isOwn = (name: string): boolean => !/^default($|\.)/i.test(name);
 
 const COPY = ["DestinationRegion", "SnapshotCopyGrantName", "SnapshotCopyManual", "SnapshotCopyRetentionPeriod"];
 

@@ -34,7 +34,7 @@ async function zonesNamed(api: Route53, name: string | undefined): Promise<strin
 const HostedZone = declare<Route53, GetHostedZoneResponse>(route53, {
   read: ({ api, id }) => api.getHostedZone({ Id: id }),
   find: ({ api, text }) => zonesNamed(api, text("Name")),
-  aliases: { HostedZoneConfig: ["HostedZone.Config"], Name: ["HostedZone.Name"] },
+  aliases: { HostedZoneConfig: ["HostedZone.Config"] },
   allowsDuplicates: true,
   list: async (api) => (await valuesOf(api, "listHostedZones", "HostedZones", "Id")).map((id) => afterLast("/", id)),
   async create({ send, properties, resource }) {
@@ -64,7 +64,15 @@ const HostedZone = declare<Route53, GetHostedZoneResponse>(route53, {
     await reconcile({ previous: [], wanted, actual }, associations);
     await reconcile({ previous: objectsIn(previous.VPCs), wanted, actual: wanted }, associations);
   },
-  reads: { [FEATURES]: actualFeatures, QueryLoggingConfig: queryLoggingOf },
+  reads: {
+    // The name cannot change, and comes back in lower case and with a final dot.
+    Name: ({ current, text }) => {
+      const [written, actual] = [text("Name"), current.HostedZone?.Name];
+      return written && absolute(written) === absolute(actual) ? written : actual;
+    },
+    [FEATURES]: actualFeatures,
+    QueryLoggingConfig: queryLoggingOf,
+  },
   delete: ({ api, id }) => api.deleteHostedZone({ Id: id }),
   tags: tagging("hostedzone"),
   attributes: ({ current }) => ({ NameServers: current.DelegationSet?.NameServers }),
