@@ -16,6 +16,7 @@ import {
 import { identifierNames, parseIdentifier } from "../../provisioners/registry/identifiers.js";
 import { prepareProperties } from "../../provisioners/registry/index.js";
 import { withoutWriteOnly } from "../../provisioners/registry/write-only.js";
+import { Handlers } from "../private-types/handlers.js";
 import { inspect, type Inspection, type InspectionDeps } from "../resources/inspection.js";
 import {
   asStored,
@@ -97,10 +98,21 @@ export function describe({ resource, state, inspection: { model } }: ReadResult)
   };
 }
 
+type Lister = Pick<DiscoveringProvisioner, "discover" | "list">;
+
+function listerOf({ deps, namespace, model }: ResourceScope<InspectionDeps>): Lister {
+  if (model.version) {
+    const handlers = new Handlers(deps, namespace, model);
+    return handlers.has("LIST") ? { list: (location) => handlers.list(location) } : {};
+  }
+  const provisioner = provisionerFor(model.schema.name, deps.connection);
+  return provisioner.inner ?? provisioner;
+}
+
 /** What the service lists, less what a CloudResource already stands for, under whatever identifier or type. */
 async function listUnstored(
   scope: ResourceScope<InspectionDeps>,
-  { discover, list }: DiscoveringProvisioner,
+  { discover, list }: Lister,
   identifiers: string[],
 ): Promise<Discovered[]> {
   const { model, location } = scope;
@@ -126,9 +138,8 @@ export async function listResources(
   scope: ResourceScope<InspectionDeps>,
   { after = "", limit = 100, matching }: { after?: string; limit?: number; matching: JsonObject },
 ): Promise<{ descriptions: ResourceDescription[]; next?: string }> {
-  const provisioner = provisionerFor(scope.model.schema.name, scope.deps.connection);
   const stored = new Map(storedIn(scope).map((resource) => [identifierOf(scope.model, resource), resource]));
-  const lister: DiscoveringProvisioner = provisioner.inner ?? provisioner;
+  const lister = listerOf(scope);
   const unstored = await listUnstored(scope, lister, [...stored.keys()]);
   const listed = new Map(unstored.map((entry) => [entry.identifier, entry]));
   const rest = [...stored.keys(), ...listed.keys()].filter((one) => one > after).sort();

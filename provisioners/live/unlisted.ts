@@ -3,6 +3,8 @@ export const UNLISTED_TYPES: Record<string, string> = {
   "AWS::ApiGateway::Account": "It is a setting of the account, and has no id in API Gateway.",
   "AWS::CloudFormation::ChangeSet": "A change set belongs to its stack, whose ListChangeSets has it.",
   "AWS::CloudFormation::Macro": "No API makes one.",
+  "AWS::CloudFormation::PublicTypeVersion": "No account is a publisher, so none can be made.",
+  "AWS::CloudFormation::Publisher": "No account is a publisher, so none can be made.",
   "AWS::DynamoDB::GlobalTable": "The backend has only a table in each region, which is listed as a Table.",
   "AWS::IAM::Policy": "IAM has only its copies, which are each a GroupPolicy, a RolePolicy or a UserPolicy.",
   "AWS::IAM::UserToGroupAddition": "IAM has only the memberships, which are in each user's `Groups`.",
