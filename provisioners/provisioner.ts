@@ -4,6 +4,7 @@ import type { Location } from "../common/regions.js";
 import type { Placement } from "../crds/resource-type.js";
 import type { Tier } from "../crds/schemas/cloud-resource.js";
 import type { RemainingResource } from "./registry/override.js";
+import type { Lister } from "./live/discovery.js";
 
 /** One physical resource, as its provisioner sees it. */
 export interface Target extends Placement {
@@ -115,7 +116,7 @@ export interface Snapshot extends RemainingResource {
  * Every call must be safe to repeat. `update` must also work from a half-applied change, because a rollback is an
  * update with the two sides swapped. The engine decides on replacement.
  */
-export interface Provisioner {
+export interface Provisioner extends Lister {
   tier: Tier;
   create(target: Target): Promise<Provisioned>;
   /** Also marks the resource as owned by the target, which is how an existing resource is imported. */
@@ -130,8 +131,6 @@ export interface Provisioner {
   inspect?(target: Target): Promise<Inspected | undefined>;
   /** Marks the resource as the target's and gives it the target's tags. It changes nothing else. */
   retag?(target: Target, previous: JsonObject): Promise<void>;
-  /** The primary identifiers of the type's resources, whoever made them. */
-  list?: (location: Location) => Promise<(string | undefined)[]>;
   /**
    * Describes the snapshot that a delete would leave, and changes nothing. Present where the type `supportsSnapshot`.
    */

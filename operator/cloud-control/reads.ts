@@ -7,12 +7,7 @@ import { Refusal, resourceNotFound } from "../../engine/errors.js";
 import { same, type ValueObject } from "../../engine/values.js";
 import { provisionerFor } from "../../provisioners/index.js";
 import { acceptableProperties } from "../../provisioners/live/acceptable.js";
-import {
-  type Discovered,
-  type DiscoveringProvisioner,
-  twinOf,
-  withoutOrigin,
-} from "../../provisioners/live/discovery.js";
+import { type Discovered, type Lister, twinOf, withoutOrigin } from "../../provisioners/live/discovery.js";
 import { identifierNames, parseIdentifier } from "../../provisioners/registry/identifiers.js";
 import { prepareProperties } from "../../provisioners/registry/index.js";
 import { withoutWriteOnly } from "../../provisioners/registry/write-only.js";
@@ -97,8 +92,6 @@ export function describe({ resource, state, inspection: { model } }: ReadResult)
     Properties: JSON.stringify(prepareProperties(model, masked, {})),
   };
 }
-
-type Lister = Pick<DiscoveringProvisioner, "discover" | "list">;
 
 function listerOf({ deps, namespace, model }: ResourceScope<InspectionDeps>): Lister {
   if (model.version) {

@@ -7,6 +7,7 @@ import { isEmpty } from "../../provisioners/registry/differences.js";
 import { resourceTypeOf } from "../../provisioners/registry/index.js";
 import type { TypeModel } from "../../provisioners/registry/type-model.js";
 import { writeOnlyPaths } from "../../provisioners/registry/write-only.js";
+import { withoutFilledIn } from "./filled-in.js";
 
 export interface Written {
   properties: JsonObject;
@@ -43,7 +44,7 @@ export function writtenProperties(model: TypeModel, logicalId: string, state: Js
   const given = Object.entries(state).filter(
     ([name, value]) => Object.hasOwn(shapes, name) && value !== null && (required.includes(name) || !isEmpty(value)),
   );
-  const read = withoutNulls(Object.fromEntries(given)) as JsonObject;
+  const read = withoutFilledIn(model.schema.name, withoutNulls(Object.fromEntries(given)) as JsonObject);
   // A service fills in values that its own type's schema would refuse.
   const problems = resourceTypeOf(model).validate(read, (value) => value === MASK);
   const invalid = [...new Set(problems.map(({ path }) => String(path[0])))].filter(

@@ -9,7 +9,7 @@ import type { CloudResource } from "../../crds/schemas/cloud-resource.js";
 import { isReadable } from "../../crds/stores/readable.js";
 import { separate } from "../../engine/secrets.js";
 import { provisionerFor } from "../../provisioners/index.js";
-import type { Discovered, DiscoveringProvisioner, Stored } from "../../provisioners/live/discovery.js";
+import type { Discovered, Stored } from "../../provisioners/live/discovery.js";
 import { isRefusal } from "../../provisioners/live/errors.js";
 import { NO_STACK } from "../../provisioners/live/ownership.js";
 import { ProvisioningError } from "../../provisioners/provisioner.js";
@@ -209,7 +209,7 @@ async function listingEntry(
   text: string,
 ): Promise<Discovered | undefined> {
   const provisioner = provisionerFor(model.schema.name, deps.connection);
-  const { discover }: DiscoveringProvisioner = provisioner.inner ?? provisioner;
+  const { discover } = provisioner.inner ?? provisioner;
   const entries = await discover?.(location).catch((error: unknown) => {
     // The identifier, with the template's properties, may still be enough.
     if (!isRefusal(error)) throw error;

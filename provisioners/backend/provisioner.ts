@@ -1,7 +1,7 @@
 // Turns a declaration into the `Provisioner` that the operator calls.
 import type { Location } from "../../common/regions.js";
 import { type Connection, hasOwnBackend } from "../live/connection.js";
-import { discovering, type DiscoveringProvisioner } from "../live/discovery.js";
+import { discovering, type Lister } from "../live/discovery.js";
 import { ignoring } from "../live/errors.js";
 import type { Provisioner } from "../provisioner.js";
 import { recordedProvisioner } from "../recorded/provisioner.js";
@@ -22,7 +22,7 @@ function listingOf<Api, State>(
   service: Service<Api>,
   declaration: Declaration<Api, State>,
   connection: Connection,
-): Pick<DiscoveringProvisioner, "discover" | "list"> {
+): Lister {
   // Another backend than ours may lack a list call. It then has only the resources that we know of.
   const lacks = service.tier === "backend" && !hasOwnBackend(connection, service.signingName) ? ["BackendFailure"] : [];
   const listing =
@@ -38,7 +38,7 @@ function provisionerOf<Api, State>(
   declaration: Declaration<Api, State>,
   connection: Connection,
   type: string,
-): DiscoveringProvisioner {
+): Provisioner {
   const lifecycle = new Lifecycle(service, declaration, connection, type);
   const { waits } = declaration;
   const { property, scope, unique } = typeModel(type).naming;

@@ -2,7 +2,6 @@
 // ways. Its listing says the rest.
 import type { Json, JsonObject } from "../../common/json.js";
 import type { Location } from "../../common/regions.js";
-import type { Provisioner } from "../provisioner.js";
 
 /** A resource that has a CloudResource. */
 export interface Stored {
@@ -25,12 +24,14 @@ export interface Discovered {
 
 export type Discover = (location: Location) => Promise<Discovered[]>;
 
-export interface DiscoveringProvisioner extends Provisioner {
+export interface Lister {
+  /** The primary identifiers of the type's resources, whoever made them. */
+  list?: (location: Location) => Promise<(string | undefined)[]>;
   discover?: Discover;
 }
 
 /** The members of a provisioner that list, for a type that has `discover`. */
-export function discovering(discover: Discover): Pick<DiscoveringProvisioner, "discover" | "list"> {
+export function discovering(discover: Discover): Lister {
   return { discover, list: async (location) => (await discover(location)).map(({ identifier }) => identifier) };
 }
 

@@ -24,7 +24,7 @@ export function writeOnlyProperties(model: TypeModel): string[] {
 }
 
 /** Replaces each value at `path`, or removes it if `edit` gives undefined. */
-function editAt(value: unknown, path: string[], edit: (found: unknown) => unknown): unknown {
+export function editAt(value: unknown, path: string[], edit: (found: unknown) => unknown): unknown {
   const [step, ...rest] = path;
   if (step === undefined) return edit(value);
   if (Array.isArray(value)) {

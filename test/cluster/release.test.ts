@@ -14,6 +14,7 @@ import { describeBoundaries } from "../tenancy/boundaries.js";
 import { Tenant } from "../tenancy/tenant.js";
 import { expectApiToStartExecutions } from "./apis.js";
 import { declaredChecks, installStacks, parameterStack } from "./declared.js";
+import { expectExtensionsToWork } from "./extensions.js";
 import { permissionChecks } from "./permissions.js";
 import { quotaChecks } from "./quota.js";
 import { expectRenderingToBeHarmless } from "./rendered.js";
@@ -91,6 +92,8 @@ test("the AWS CLI deploys through the Service, also a SAM template", async () =>
 test("an API answers at AWS's host name, and starts executions", () => expectApiToStartExecutions(red));
 
 describe("runners", () => runnerChecks(() => [red, blue]));
+
+test("hooks, a private type and a scan work under the chart", expectExtensionsToWork);
 
 describe("self-service accounts", () => selfServiceChecks(() => red));
 

@@ -2,11 +2,12 @@ import { rmSync } from "node:fs";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { type Hold, holdOn, withHold } from "../../crds/holds.js";
-import { CHANGE_SETS, EVENT_CHUNKS, LEDGERS, TEMPLATES } from "../../crds/kinds.js";
+import { CHANGE_SETS, EVENT_CHUNKS, HOOK_RESULTS, LEDGERS, TEMPLATES, TYPE_VERSIONS } from "../../crds/kinds.js";
 import { accountSettingsSchema } from "../../crds/settings.js";
 import { NAMESPACES, SECRETS } from "../../kube/objects.js";
 import { collect } from "../../operator/collector.js";
 import { createOperatorContext } from "../../operator/context.js";
+import { COUNTER, counter, counters, install, lambdaHook, registerCounter } from "../extensions/support.js";
 import { Account, eventually, outputsOf, parameters, refusal } from "../support/account.js";
 import { makeTemporaryDir, startDev } from "../support/control-plane.js";
 
@@ -24,15 +25,15 @@ const template = (topics: number) => ({
 });
 const word = (Word: string) => ({ Parameters: parameters({ Word }) });
 
-// It has a cluster of its own, because a collection dated in the future would take other tests' newest objects.
-test("collection takes what is unused or expired, and nothing else", { timeout: 120_000 }, async () => {
+/** A cluster of its own, because a collection dated in the future would take other tests' newest objects. */
+async function start() {
   const stackyard = await startDev({ stateDir: makeTemporaryDir() });
   onTestFinished(async () => {
     await stackyard.stop();
     rmSync(stackyard.stateDir, { recursive: true });
   });
   const account = new Account({ stackyard });
-  const { kube, namespace } = account;
+  const { kube } = account;
   const settings = accountSettingsSchema.parse({});
   const context = createOperatorContext({
     client: kube,
@@ -42,6 +43,12 @@ test("collection takes what is unused or expired, and nothing else", { timeout: 
   });
   await context.directory.start();
   onTestFinished(() => context.directory.stop());
+  return { account, context };
+}
+
+test("collection takes what is unused or expired, and nothing else", { timeout: 120_000 }, async () => {
+  const { account, context } = await start();
+  const { kube, namespace } = account;
   const counts = async () => ({
     templates: (await kube.list(TEMPLATES, { namespace })).length,
     ledgers: (await kube.list(LEDGERS, { namespace })).length,
@@ -92,3 +99,30 @@ test("collection takes what is unused or expired, and nothing else", { timeout: 
   expect(await counts()).toEqual({ templates: 0, ledgers: 0, chunks: 0, secrets: 2 });
   expect(await account.aws("s3", "ls", "s3://kept")).toBe("");
 });
+
+test(
+  "a deregistered version stays while a resource needs it, and hook results expire",
+  { timeout: 120_000 },
+  async () => {
+    const { account, context } = await start();
+    const { kube, namespace, cfn } = account;
+    const later = (hours: number) => collect(context, Date.now() + hours * HOUR_MS);
+    const counts = () => Promise.all([kube.list(TYPE_VERSIONS, { namespace }), kube.list(HOOK_RESULTS, { namespace })]);
+    const { TypeArn } = await registerCounter(account);
+    await cfn.setTypeConfiguration({ TypeArn, Configuration: '{"Prefix": "kept-"}' });
+    await install(account, lambdaHook("return { hookStatus: 'SUCCESS' };"));
+    await later(48);
+    await account.create("app", { Resources: { Counter: counter({}) } });
+    expect(await counters(account)).toEqual({ "kept-visits": "1" });
+    await cfn.deregisterType({ Arn: TypeArn });
+    await account.delete("hooks");
+    await later(1);
+    expect((await counts())[1]).toHaveLength(1);
+    await later(48);
+    expect(await counts()).toMatchObject([[{ spec: { typeName: COUNTER } }], []]);
+    await account.delete("app");
+    expect(await counters(account)).toEqual({});
+    await later(48);
+    expect(await counts()).toEqual([[], []]);
+  },
+);

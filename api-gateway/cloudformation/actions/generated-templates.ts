@@ -54,7 +54,8 @@ async function requireTemplate(context: Context, name = ""): Promise<GeneratedTe
   const { client, account, location } = context;
   const found = name.startsWith("arn:")
     ? (await templatesOf(context)).find((one) => arnOf(context, one) === name)
-    : account.namespace && (await client.get(GENERATED_TEMPLATES, account.namespace, objectNameOf({ ...location, name })));
+    : account.namespace &&
+      (await client.get(GENERATED_TEMPLATES, account.namespace, objectNameOf({ ...location, name })));
   const timeoutMs = account.settings.settleSeconds * 1000;
   const settled = found && (await follow(context, GENERATED_TEMPLATES, found, { isDone: isGenerated, timeoutMs }));
   if (!settled) throw notFound(context, name);
@@ -81,7 +82,11 @@ export async function CreateGeneratedTemplate(
   const { GeneratedTemplateName: name = "", StackName, TemplateConfiguration: configuration } = input;
   const others = await templatesOf(context);
   if (others.length >= MAX_TEMPLATES)
-    throw generatorError(context, "LimitExceededException", `An account can have ${MAX_TEMPLATES} generated templates.`);
+    throw generatorError(
+      context,
+      "LimitExceededException",
+      `An account can have ${MAX_TEMPLATES} generated templates.`,
+    );
   if (others.filter((one) => !isGenerated(one)).length >= MAX_IN_PROGRESS) {
     const message = "Rate exceeded. Concurrent template generation limit exceeded.";
     throw generatorError(context, "ConcurrentResourcesLimitExceeded", message, 429);
@@ -122,7 +127,10 @@ export function UpdateGeneratedTemplate(
   });
 }
 
-export async function DeleteGeneratedTemplate(input: api.DeleteGeneratedTemplateInput, context: Context): Promise<void> {
+export async function DeleteGeneratedTemplate(
+  input: api.DeleteGeneratedTemplateInput,
+  context: Context,
+): Promise<void> {
   await context.client.delete(GENERATED_TEMPLATES, await requireIdle(context, input.GeneratedTemplateName));
 }
 
