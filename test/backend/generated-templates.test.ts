@@ -8,7 +8,6 @@ import { S3 } from "@aws-sdk/client-s3";
 import { SFN } from "@aws-sdk/client-sfn";
 import { SNS } from "@aws-sdk/client-sns";
 import { SQS } from "@aws-sdk/client-sqs";
-import { strFromU8, unzipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
 import { overwrite, parameter } from "../adoption/support.js";
 import { zip } from "../extensions/support.js";
@@ -220,10 +219,9 @@ test(
     const [account, folder] = [new Account(), temporaryFolder()];
     await makeByHand(account);
     const migrate = async (name: string, ...filters: string[]) => {
-      // Without --compress, it would run `npm install` in the new app.
-      const options = ["--stack-name", name, "--from-scan", "new", "--language", "typescript", "--compress"];
+      const options = ["--stack-name", name, "--from-scan", "new", "--language", "typescript"];
       await runCdk(account, folder, ["migrate", ...options, ...filters]);
-      return strFromU8(unzipSync(readFileSync(join(folder, `${name}.zip`)))[`lib/${name}-stack.ts`]!);
+      return readFileSync(join(folder, name, "lib", `${name}-stack.ts`), "utf8");
     };
     const Role = `arn:aws:iam::${account.id}:role/worker`;
     const AssumeRolePolicyDocument = JSON.stringify(serviceRole("lambda").Properties.AssumeRolePolicyDocument);

@@ -39,7 +39,10 @@ export async function expectExtensionsToWork() {
 
   const { ResourceScanId } = await cfn.startResourceScan({ ScanFilters: [{ Types: ["AWS::SSM::Parameter"] }] });
   const scanned = await eventually(() => cfn.listResourceScanResources({ ResourceScanId }));
-  const found = scanned.Resources!.map(({ ManagedByStack: _, ...resource }) => resource as never);
+  const found = scanned.Resources!.map(({ ResourceType, ResourceIdentifier }) => ({
+    ResourceType,
+    ResourceIdentifier,
+  }));
   await cfn.createGeneratedTemplate({ GeneratedTemplateName: "found", Resources: found });
   const { TemplateBody } = await cfn.getGeneratedTemplate({ GeneratedTemplateName: "found" });
   expect(TemplateBody).toContain("/counters/visits");

@@ -8,7 +8,9 @@ const CDK = join(PACKAGE_ROOT, "node_modules/.bin/cdk");
 export function runCdk(account: Account, app: string, args: string[], { validates = false } = {}) {
   const home = join(account.stackyard.stateDir, "cdk", account.id);
   const command = ["-c", '"$@" 2>&1', "sh", CDK, ...args, "--output", join(home, "out"), "--no-color"];
+  // `cdk migrate` runs `npm install`, and goes on if that fails.
+  const offline = { npm_config_offline: "true", npm_config_update_notifier: "false" };
   // The CDK's own offline check of a template makes no call to Stackyard, and takes nine tenths of a synthesis.
-  const env = { CDK_HOME: home, ...(!validates && { CDK_VALIDATION: "false" }) };
+  const env = { CDK_HOME: home, ...offline, ...(!validates && { CDK_VALIDATION: "false" }) };
   return account.run("sh", command, { cwd: app, env });
 }
