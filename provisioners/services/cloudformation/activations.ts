@@ -48,6 +48,8 @@ export const typeActivation = builtIn({
         PublisherId: text("PublisherId"),
         ExecutionRoleArn: text("ExecutionRoleArn"),
       },
+      MajorVersion: Number(text("MajorVersion")) || undefined,
+      VersionBump: text("VersionBump") as api.VersionBump | undefined,
       AutoUpdate: isTrue(target.properties.AutoUpdate ?? true),
       LoggingConfig: loggingOf(target.properties),
     });
