@@ -101,7 +101,7 @@ test.each([
   ["Action=MakeCoffee", "InvalidAction", "MakeCoffee"],
   ["Action=constructor", "InvalidAction", "constructor"],
   ["Action=Stack", "InvalidAction", "Stack"],
-  ["Action=RegisterPublisher", "UnsupportedOperation", "RegisterPublisher"],
+  ["Action=RegisterPublisher", "CFNRegistryException", "publisher"],
   ["", "MissingAction", "action"],
   ['{"Action": "ListStacks"}', "MissingAction", "action"],
   [`${CREATE}&DisableRollback=maybe`, "MalformedInput", "DisableRollback"],
