@@ -26,11 +26,11 @@ rules:
     resources: [stacksets, stacksetledgers, stackrefactors, driftdetections, resourcerequests, accountrequests]
     verbs: [get, list, watch]
   - apiGroups: [stackyard.dev]
-    resources: [registrytypes, hookresults, resourcescans, generatedtemplates]
+    resources: [registrytypes, hookresults, resourcescans]
     verbs: [get, list, watch]
   {{- if ne $role "aggregate-to-view" }}
   - apiGroups: [stackyard.dev]
-    resources: [templates, typeversions]
+    resources: [templates, typeversions, generatedtemplates]
     verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [events]
