@@ -14,14 +14,17 @@ const IDLE_MS = 5 * 60_000;
 const limit = pLimit(MAX_THREADS);
 const idle = new Map<Worker, NodeJS.Timeout>();
 
-function takeThread(): Worker {
+/** Loading takes long on a busy machine, and is no part of the rules' time. */
+async function takeThread(): Promise<Worker> {
   for (const [thread, timer] of idle) {
     clearTimeout(timer);
     idle.delete(thread);
     return thread;
   }
   const require = createRequire(import.meta.url);
-  return new Worker(require.resolve("#guard-thread"), { execArgv: [] });
+  const thread = new Worker(require.resolve("#guard-thread"), { execArgv: [] });
+  await once(thread, "message");
+  return thread;
 }
 
 function rest(thread: Worker): void {
@@ -31,7 +34,7 @@ function rest(thread: Worker): void {
 }
 
 async function inThread(evaluation: Evaluation, timeoutMs: number): Promise<Evaluated> {
-  const thread = takeThread();
+  const thread = await takeThread();
   const signal = AbortSignal.timeout(timeoutMs);
   thread.ref();
   thread.postMessage(evaluation);

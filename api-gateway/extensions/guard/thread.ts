@@ -30,3 +30,7 @@ parentPort?.on("message", (evaluation: Evaluation) => {
     parentPort?.postMessage({ error });
   }
 });
+
+// The first evaluation compiles the library, so it is made before the thread says that it is ready.
+evaluate({ rules: [{ name: "first.guard", content: "rule first { Resources exists }" }], data: '{"Resources": {}}' });
+parentPort?.postMessage("ready");
