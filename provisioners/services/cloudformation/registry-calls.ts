@@ -5,6 +5,7 @@ import type { Location } from "../../../common/regions.js";
 import { asMap, textAt } from "../../../common/values.js";
 import type { Connection } from "../../live/connection.js";
 import { ignoring } from "../../live/errors.js";
+import { every } from "../../live/listing.js";
 import { cloudFormationClient } from "./client.js";
 
 export const GONE = ["TypeNotFoundException"];
@@ -44,12 +45,5 @@ export async function privateTypes(
   input: api.ListTypesInput,
 ): Promise<api.TypeSummary[]> {
   const cfn = await cloudFormationClient(connection, location);
-  const summaries: api.TypeSummary[] = [];
-  let NextToken: string | undefined;
-  do {
-    const listed = await cfn.listTypes({ ...input, Visibility: "PRIVATE", NextToken });
-    summaries.push(...(listed.TypeSummaries ?? []));
-    ({ NextToken } = listed);
-  } while (NextToken);
-  return summaries;
+  return every(cfn, "listTypes", "TypeSummaries", { ...input, Visibility: "PRIVATE" });
 }
